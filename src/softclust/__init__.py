@@ -1,0 +1,1 @@
+"""Soft clustering for tables and arrays."""

@@ -1,0 +1,30 @@
+"""What softclust raises and warns about, and how its messages name an option."""
+
+from collections.abc import Callable
+from contextvars import ContextVar
+
+
+class InputError(ValueError):
+    """The data or an option cannot be used. The message names the cause."""
+
+
+class SoftclustWarning(UserWarning):
+    """A result was produced, but something about it deserves a look."""
+
+
+class CollapseWarning(SoftclustWarning):
+    """A fit has fewer distinct clusters than were asked for."""
+
+
+def _as_keyword(name: str, value: object) -> str:
+    return f"{name}=" if value is None else f"{name}={value!r}"
+
+
+option_spelling: ContextVar[Callable[[str, object], str]] = ContextVar(
+    "option_spelling", default=_as_keyword
+)
+
+
+def option(name: str, value: object = None) -> str:
+    """Spell an option as the reader would type it: `decimal=','`, or `--decimal ,` in a shell."""
+    return option_spelling.get()(name, value)
