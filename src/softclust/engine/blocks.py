@@ -1,0 +1,157 @@
+"""Rows as the kernels want them: near the origin, of moderate size, and cut into strips."""
+
+import math
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+import numpy as np
+from numba.extending import register_jitable
+from numpy.typing import NDArray
+
+from softclust.arrays import Floats, Integers
+from softclust.engine.compiling import kernel
+from softclust.engine.lanes import STRIP_BYTES
+
+_CACHE_LINE = 64
+_FRAME_ROWS = 512
+# Squares of these, summed over any number of cells that fits in memory, are still finite.
+_LARGEST_CELL = {4: 1e15, 8: 1e140}
+
+
+class UnusableCellError(ValueError):
+    """A cell is infinite, or too far from the others to be squared."""
+
+    def __init__(self, row: int, column: int) -> None:
+        super().__init__(row, column)
+        self.row, self.column = row, column
+
+
+class Frame(NamedTuple):
+    """The engine's coordinates: `(x - origin) / unit`. The unit is a power of two, so exact."""
+
+    origin: Floats
+    unit: float
+
+    @classmethod
+    def around(cls, X: NDArray[Any]) -> "Frame":
+        """A frame that suits the bulk of the rows, whatever a few extreme ones do."""
+        ordered = np.sort(X[:: max(1, len(X) // _FRAME_ROWS)], axis=0).astype(np.float64)
+        last = np.maximum((ordered == ordered).sum(axis=0) - 1, 0)  # NaN sorts to the end.
+        quartiles = ordered[np.arange(5)[:, None] * last // 4, np.arange(len(last))]
+        quartiles[~np.isfinite(quartiles)] = 0.0
+        lowest, lower, median, upper, highest = quartiles
+        size = (upper - lower).max() or (highest - lowest).max() or np.abs(median).max() or 1.0
+        return cls(median, math.ldexp(0.5, math.frexp(size)[1]))
+
+    def enter(self, points: Floats) -> Floats:
+        """From the user's coordinates to the engine's."""
+        return (points - self.origin) / self.unit
+
+    def leave(self, points: Floats) -> Floats:
+        """From the engine's coordinates to the user's."""
+        return points * self.unit + self.origin
+
+
+@dataclass(frozen=True, slots=True)
+class Block:
+    """Some consecutive rows: the unit of work of every source.
+
+    `strips[s, feature, lane]` is a cell of row `s * lanes + lane`, and `weights[s, 0, lane]` that
+    row's weight. Rows without an observed cell, and those that pad the last strip, weigh 0.
+    """
+
+    first_row: int
+    n_rows: int
+    strips: Floats
+    weights: Floats
+    has_missing: bool
+
+    @property
+    def row_weights(self) -> Floats:
+        """The weight of each row."""
+        return self.weights.reshape(-1)[: self.n_rows]
+
+    @property
+    def span(self) -> slice:
+        """Where the block lies among all rows."""
+        return slice(self.first_row, self.first_row + self.n_rows)
+
+    @property
+    def empty_rows(self) -> Integers:
+        """The positions of the rows that have no observed cell."""
+        if not self.has_missing:
+            return np.empty(0, np.intp)
+        return np.flatnonzero(np.isnan(self.strips).all(axis=1).reshape(-1)[: self.n_rows])
+
+
+def take_rows(strips: Floats, rows: Integers) -> Floats:
+    """The rows at these positions, as an ordinary matrix."""
+    strip, lane = np.divmod(rows, strips.shape[2])
+    return strips[strip, :, lane]
+
+
+@register_jitable  # type: ignore[untyped-decorator]
+def aligned_empty(shape: tuple[int, int, int], dtype: np.dtype[Any]) -> Floats:
+    """An array that starts on a cache line; loads that straddle two cost double."""
+    size = shape[0] * shape[1] * shape[2]
+    padded = np.empty(size + _CACHE_LINE, dtype)
+    start = -np.intp(padded.ctypes.data) % _CACHE_LINE // padded.itemsize
+    return padded[start : start + size].reshape(shape)
+
+
+def empty_strips(n_rows: int, n_features: int, dtype: np.dtype[Any]) -> Floats:
+    """Room for rows in the layout of `Block.strips`."""
+    lanes = STRIP_BYTES // dtype.itemsize
+    return aligned_empty((-(-n_rows // lanes), n_features, lanes), dtype)  # type: ignore[no-any-return]
+
+
+def pack(
+    rows: NDArray[Any], weights: Floats | None, frame: Frame, first_row: int, strips: Floats
+) -> Block:
+    """Fill `strips` with `rows`, which may be of any numeric type and layout, and make a block."""
+    rows = np.ascontiguousarray(rows, strips.dtype).view()
+    rows.flags.writeable = False  # Writable and read-only arrays would compile separately.
+    limit = _LARGEST_CELL[strips.itemsize]
+    has_missing = _transpose(rows, frame.origin, 1.0 / frame.unit, limit, strips) > 0
+    if has_missing:
+        missing = np.isnan(rows)
+        with np.errstate(over="ignore"):
+            unusable = np.argwhere(~(missing | (np.abs(frame.enter(rows)) <= limit)))
+        if len(unusable):
+            raise UnusableCellError(first_row + int(unusable[0, 0]), int(unusable[0, 1]))
+        if (empty := missing.all(axis=1)).any():
+            weights = np.where(empty, 0.0, 1.0 if weights is None else weights)
+    if weights is None:
+        packed_weights = _unit_weights(len(rows), strips.dtype)
+    else:
+        packed_weights = _pack_weights(weights, strips.dtype)
+    return Block(first_row, len(rows), strips, packed_weights, has_missing)
+
+
+def _pack_weights(weights: Floats, dtype: np.dtype[Any]) -> Floats:
+    packed = empty_strips(len(weights), 1, dtype)
+    packed[-1] = 0.0
+    packed.reshape(-1)[: len(weights)] = weights
+    return packed
+
+
+@lru_cache(maxsize=8)
+def _unit_weights(n_rows: int, dtype: np.dtype[Any]) -> Floats:
+    """Unweighted blocks share their ones, so that these take no memory and stay in the cache."""
+    return _pack_weights(np.ones(n_rows), dtype)
+
+
+@kernel
+def _transpose(rows: Floats, origin: Floats, scale: float, limit: float, strips: Floats) -> int:
+    """Returns the number of cells that are missing or past the limit."""
+    n_strips, n_features, lanes = strips.shape
+    irregular = 0
+    for strip in range(n_strips):
+        for feature in range(n_features):
+            for lane in range(lanes):
+                row = min(strip * lanes + lane, len(rows) - 1)
+                value = (rows[np.uintp(row), feature] - origin[feature]) * scale
+                irregular += not abs(value) <= limit
+                strips[strip, feature, lane] = value
+    return irregular

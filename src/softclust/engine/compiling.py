@@ -1,0 +1,102 @@
+"""How kernels are compiled, put together from parts, and cached."""
+
+import hashlib
+import logging
+from collections.abc import Callable
+from functools import cache, wraps
+from importlib.resources import files
+from types import FunctionType
+from typing import Any, TypeVar, cast
+
+from numba import njit, types
+from numba.core import event
+from numba.extending import overload_method, register_jitable
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+_KERNEL_PACKAGES = ("engine", "prototypes")
+# Parts allocate nothing, so they can do without reference counts, which threads would fight over.
+_PART_OPTIONS = {"error_model": "numpy", "forceinline": True, "_nrt": False}
+_method_names: set[str] = set()
+
+
+def kernel(function: Function) -> Function:
+    """Compile `function` on first use, without the GIL, and keep the result on disk.
+
+    Each combination of argument types gets cache files of its own: Numba's shared index can pair
+    a signature with the wrong code when two processes compile at once.
+    """
+
+    @cache
+    def specialise(kinds: tuple[object, ...]) -> Any:
+        copy = FunctionType(function.__code__, function.__globals__)
+        digest = hashlib.sha256(_kernel_sources() + repr(kinds).encode()).hexdigest()
+        copy.__qualname__ = f"{function.__name__}_{digest[:16]}"
+        try:
+            return njit(copy, nogil=True, error_model="numpy", cache=True)
+        except RuntimeError:  # Numba found no folder that it can write to.
+            return njit(copy, nogil=True, error_model="numpy")
+
+    @wraps(function)
+    def call(*args: Any) -> Any:
+        return specialise(tuple([getattr(arg, "dtype", type(arg)) for arg in args]))(*args)
+
+    return cast(Function, call)
+
+
+def part(function: Function) -> Function:
+    """Let kernels call `function`, which is compiled into them."""
+    return cast(Function, register_jitable(**_PART_OPTIONS)(function))
+
+
+def method(function: Function) -> Function:
+    """Let kernels call this method of a named tuple.
+
+    The tuple's class picks the code at compile time, so one kernel fuses any prototype with any
+    rule. Passing functions instead would defeat Numba's cache. Methods that share a name must
+    share their parameters too, and the tuple needs a field, or Numba forgets to pass it.
+    """
+    name = function.__name__
+
+    @wraps(function)
+    def look_up(self: Any, *args: Any) -> Any:
+        return getattr(self.instance_class, name, None)
+
+    # Numba asks only the first definition of a name, so that one serves every class.
+    if name not in _method_names:
+        _method_names.add(name)
+        overload_method(types.BaseNamedTuple, name, strict=False, jit_options=_PART_OPTIONS)(
+            look_up
+        )
+    return function
+
+
+@cache
+def _kernel_sources() -> bytes:
+    """Digest of every file that holds parts: Numba itself watches only the kernel's own file."""
+    digest = hashlib.sha256()
+    for package in _KERNEL_PACKAGES:
+        for file in sorted((files("softclust") / package).iterdir(), key=lambda file: file.name):
+            if file.name.endswith(".py"):
+                digest.update(file.read_bytes())
+    return digest.digest()
+
+
+class _CompileNotice(event.Listener):  # type: ignore[misc]
+    """Explains the pause, once, when a kernel is not in the cache."""
+
+    given = False
+
+    def on_start(self, compilation: Any) -> None:
+        module = compilation.data["dispatcher"].py_func.__module__ or ""
+        if module.startswith("softclust.") and not self.given:
+            self.given = True
+            logging.getLogger("softclust").warning(
+                "softclust is compiling its kernels for this machine; later runs reuse them."
+            )
+
+    def on_end(self, compilation: Any) -> None:
+        pass
+
+
+event.register("numba:compile", _CompileNotice())

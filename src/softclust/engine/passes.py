@@ -1,0 +1,127 @@
+"""The two kernels that run over a block. Each fuses a prototype with a rule, a tile at a time."""
+
+from typing import NamedTuple, Protocol
+
+import numpy as np
+from numba.extending import register_jitable
+
+from softclust.arrays import Floats
+from softclust.engine.blocks import aligned_empty
+from softclust.engine.compiling import kernel, method, part
+from softclust.engine.elementary import minimum
+from softclust.engine.lanes import full, load, store, total, where
+from softclust.engine.rules import PER_ROW_COLUMNS, Reader, Rule, Tile
+
+# Few enough that the rows, losses and weights of a tile stay in the first-level cache.
+_TILE_STRIPS = 8
+
+
+class Clusters(Protocol):
+    """A named tuple that holds the parameters of all clusters, and the code that uses them."""
+
+    def measure(self, strips: Floats, losses: Floats) -> None:
+        """Write each row's loss to `losses[cluster, strip]`."""
+
+    def summarize(self, strips: Floats, weights: Floats, sums: Floats) -> None:
+        """Add the rows, weighted by `weights[cluster, strip]`, to `sums[cluster]`.
+
+        The weights may be overwritten.
+        """
+
+
+class Losses(NamedTuple):
+    """Reads the losses as they are."""
+
+    n_clusters: int
+
+    @method
+    def read(self, tile: Tile) -> None:
+        for cluster in range(self.n_clusters):
+            for strip in range(tile.n_strips):
+                store(tile.out, cluster, strip, load(tile.losses, cluster, strip))
+
+
+class Nearest(NamedTuple):
+    """Reads the least loss, its cluster (the first on a tie), and the next larger loss."""
+
+    n_columns: int = 3
+
+    @method
+    def read(self, tile: Tile) -> None:
+        for strip in range(tile.n_strips):
+            least = second = full(tile.out, np.inf)
+            nearest = full(tile.out, 0.0)
+            for cluster in range(len(tile.losses)):
+                loss = load(tile.losses, cluster, strip)
+                nearest = where(loss < least, cluster, nearest)
+                second = where(loss < least, least, minimum(second, loss))
+                least = minimum(least, loss)
+            store(tile.out, 0, strip, least)
+            store(tile.out, 1, strip, nearest)
+            store(tile.out, 2, strip, second)
+
+
+@register_jitable  # type: ignore[untyped-decorator]
+def _scratch(n_columns: int, strips: Floats) -> Floats:
+    # The odd strip keeps the columns from competing for the same cache sets.
+    return aligned_empty((n_columns, _TILE_STRIPS + 1, strips.shape[2]), strips.dtype)  # type: ignore[no-any-return]
+
+
+@part
+def _fill_losses(tile: Tile, rows: Floats, clusters: Clusters, noise_loss: float) -> None:
+    clusters.measure(rows, tile.losses)
+    if noise_loss < np.inf:
+        for strip in range(tile.n_strips):
+            store(tile.losses, len(tile.losses) - 1, strip, noise_loss)
+
+
+@kernel
+def summarize(
+    strips: Floats,
+    row_weights: Floats,
+    clusters: Clusters,
+    rule: Rule,
+    noise_loss: float,
+    mass: Floats,
+    sums: Floats,
+) -> float:
+    """Losses -> update weights -> `mass` and `sums`. Returns the block's share of the objective."""
+    n_columns = len(mass) + (noise_loss < np.inf)
+    losses, weights = _scratch(n_columns, strips), _scratch(n_columns, strips)
+    per_row = _scratch(PER_ROW_COLUMNS, strips)
+    objective = 0.0
+    for start in range(0, len(strips), _TILE_STRIPS):
+        rows = strips[start : start + _TILE_STRIPS]
+        tile = Tile(len(rows), losses, weights, per_row)
+        _fill_losses(tile, rows, clusters, noise_loss)
+        objective += rule.weigh(tile, row_weights[start:])
+        for cluster in range(len(mass)):
+            weight = full(weights, 0.0)
+            for strip in range(len(rows)):
+                weight += load(weights, cluster, strip)
+            mass[cluster] += total(weight)
+        clusters.summarize(rows, weights, sums)
+    return objective
+
+
+@kernel
+def read(
+    strips: Floats,
+    clusters: Clusters,
+    reader: Reader,
+    n_clusters: int,
+    noise_loss: float,
+    out: Floats,
+) -> None:
+    """Losses -> the reader's values, in `out[column, strip]`."""
+    n_columns = n_clusters + (noise_loss < np.inf)
+    losses, values = _scratch(n_columns, strips), _scratch(max(n_columns, 3), strips)
+    per_row = _scratch(PER_ROW_COLUMNS, strips)
+    for start in range(0, len(strips), _TILE_STRIPS):
+        rows = strips[start : start + _TILE_STRIPS]
+        tile = Tile(len(rows), losses, values, per_row)
+        _fill_losses(tile, rows, clusters, noise_loss)
+        reader.read(tile)
+        for column in range(len(out)):
+            for strip in range(len(rows)):
+                store(out, column, start + strip, load(values, column, strip))

@@ -1,0 +1,62 @@
+"""A small weighted sample that stands in for all rows while starts are compared."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from softclust.arrays import Floats
+from softclust.engine.blocks import Block, Frame, take_rows
+from softclust.engine.criterion import Criterion
+from softclust.engine.rules import Hard
+from softclust.engine.seeding import kmeans_plus_plus
+from softclust.engine.sources import ArraySource, MemorySource, add_up
+
+_SAMPLE_ROWS = 8192
+_ROWS_PER_CLUSTER = 64
+
+
+def draw_sample(
+    criterion: Criterion, source: MemorySource, n_clusters: int, rng: np.random.Generator
+) -> MemorySource:
+    """The sample, or `source` itself if that is small.
+
+    Half the draws go by weight, and half by the loss under a rough clustering, so a distant group
+    is kept however few its rows. The sample's weights undo that preference.
+    """
+    size = max(_ROWS_PER_CLUSTER * n_clusters, min(_SAMPLE_ROWS, source.n_rows // 4))
+    if source.n_rows <= max(_SAMPLE_ROWS, 2 * size):
+        return source
+    hard = replace(criterion, rule=Hard())
+    total_weight = add_up(source, lambda block: float(block.weights.sum(dtype=np.float64)))
+
+    def draw_rows(count: int, rough: Floats | None, total_loss: float) -> MemorySource:
+        seed = rng.integers(1 << 62)
+
+        def from_block(block: Block) -> tuple[Floats, Floats]:
+            rate = np.full(block.n_rows, count / total_weight)
+            if rough is not None and total_loss > 0:
+                rate = hard.nearest(block, rough)[0] * np.float64(count / 2 / total_loss) + rate / 2
+            return _draw_from(block, rate, np.random.default_rng([seed, block.first_row]))
+
+        return _as_source(source, *zip(*source.map(from_block), strict=True))
+
+    rough = kmeans_plus_plus(hard, draw_rows(size // 4, None, 0.0), n_clusters, rng)
+    return draw_rows(size, rough, hard.summarize(source, rough).objective)
+
+
+def _draw_from(block: Block, rate: Floats, rng: np.random.Generator) -> tuple[Floats, Floats]:
+    """Rows and their new weights. A row is drawn `rate` times its weight on average."""
+    expected = (rate * block.row_weights).cumsum()
+    # One draw from each unit of expectation varies less than independent draws.
+    marks = np.arange(1, expected[-1] + 1) - rng.random(int(np.ceil(expected[-1])))
+    rows, times = np.unique(expected.searchsorted(marks[marks < expected[-1]]), return_counts=True)
+    return take_rows(block.strips, rows), times / rate[rows]
+
+
+def _as_source(
+    like: MemorySource, rows: tuple[Floats, ...], weights: tuple[Floats, ...]
+) -> MemorySource:
+    unchanged = Frame(np.zeros(like.n_features), 1.0)
+    return MemorySource(
+        ArraySource(np.concatenate(rows), np.concatenate(weights), unchanged, like.dtype, like.threads)
+    )

@@ -1,0 +1,99 @@
+"""Sources: where the rows are. A source maps a function over its blocks, and does nothing else."""
+
+import operator
+from collections.abc import Callable, Iterator
+from functools import cached_property, reduce
+from typing import Any, Protocol, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from softclust.arrays import Floats, Integers
+from softclust.engine.blocks import Block, Frame, empty_strips, pack, take_rows
+from softclust.engine.threads import Threads
+
+Result = TypeVar("Result")
+
+_CELLS_PER_BLOCK = 1 << 18
+_FEWEST_BLOCK_ROWS, _MOST_BLOCK_ROWS = 1 << 10, 1 << 16
+
+
+class Source(Protocol):
+    """Rows in blocks whose bounds never depend on the number of workers."""
+
+    n_rows: int
+    n_features: int
+    dtype: np.dtype[Any]
+
+    def map(self, function: Callable[[Block], Result]) -> Iterator[Result]:
+        """The function's result for each block, in the order of the rows."""
+
+
+def add_up(source: Source, function: Callable[[Block], Result]) -> Result:
+    """Merge the blocks' results in a fixed order, so that the bits never depend on timing."""
+    return reduce(operator.add, source.map(function))
+
+
+class ArraySource:
+    """An array that is packed a block at a time and never copied whole: for a single pass."""
+
+    def __init__(
+        self,
+        X: NDArray[Any],
+        weights: Floats | None,
+        frame: Frame,
+        dtype: np.dtype[Any],
+        threads: Threads,
+    ) -> None:
+        self.n_rows, self.n_features = X.shape
+        self.dtype, self.threads = dtype, threads
+        self._X, self._weights, self._frame = X, weights, frame
+        # A power of two is a whole number of strips.
+        rows = _CELLS_PER_BLOCK >> (self.n_features - 1).bit_length()
+        rows = min(max(rows, _FEWEST_BLOCK_ROWS), _MOST_BLOCK_ROWS)
+        self.starts = range(0, self.n_rows, rows)
+
+    def pack(self, start: int, strips: Floats | None = None) -> Block:
+        """The block that begins at row `start`, in `strips` or in memory of its own."""
+        span = slice(start, start + self.starts.step)
+        rows = self._X[span]
+        if strips is None:
+            strips = empty_strips(len(rows), self.n_features, self.dtype)
+        weights = None if self._weights is None else self._weights[span]
+        return pack(rows, weights, self._frame, start, strips)
+
+    def map(self, function: Callable[[Block], Result]) -> Iterator[Result]:
+        return self.threads.map(lambda start: function(self.pack(start)), self.starts)
+
+
+class MemorySource:
+    """An array that is packed once, for many passes on a thread pool."""
+
+    def __init__(self, array: ArraySource) -> None:
+        self.n_rows, self.n_features, self.dtype = array.n_rows, array.n_features, array.dtype
+        self.threads = array.threads
+        # One allocation, because a large one gets huge pages.
+        self._strips = empty_strips(self.n_rows, self.n_features, self.dtype)
+        lanes, step = self._strips.shape[2], array.starts.step
+
+        def pack_in_place(start: int) -> Block:
+            return array.pack(start, self._strips[start // lanes : (start + step) // lanes])
+
+        self._blocks = list(self.threads.map(pack_in_place, array.starts))
+
+    def map(self, function: Callable[[Block], Result]) -> Iterator[Result]:
+        return self.threads.map(function, self._blocks)
+
+    def gather(self, function: Callable[[Block], Floats]) -> Floats:
+        """Join results whose last axis runs along the rows."""
+        parts = list(self.map(function))
+        return parts[0] if len(parts) == 1 else np.concatenate(parts, axis=-1)
+
+    def take(self, rows: Integers) -> Floats:
+        """The rows at these positions."""
+        return take_rows(self._strips, rows)
+
+    @cached_property
+    def weights(self) -> Floats:
+        """The weight of each row."""
+        return np.concatenate([block.row_weights for block in self._blocks], dtype=np.float64)

@@ -1,0 +1,116 @@
+"""Checks of parameters and data, made once, at the public edge."""
+
+import math
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from sklearn.utils.validation import validate_data
+
+from softclust.arrays import Floats
+from softclust.errors import InputError, option
+
+
+def check_count(name: str, value: object) -> int:
+    """`value` as a whole number of at least 1."""
+    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < 1:
+        raise InputError(f"{option(name, value)} is not a whole number of at least 1.")
+    return int(value)
+
+
+def check_number(name: str, value: object, wanted: str, *, zero_allowed: bool = False) -> float:
+    """`value` as a finite, positive number. `wanted` describes the legal values."""
+    number = float(value) if isinstance(value, Real) and not isinstance(value, bool) else math.nan
+    if not (0 < number < math.inf or (zero_allowed and number == 0)):
+        raise InputError(f"{option(name, value)} is not {wanted}.")
+    return number
+
+
+def check_jobs(value: object) -> int | None:
+    """`value` as a number of threads."""
+    if value is not None and (not isinstance(value, Integral) or value == 0):
+        raise InputError(f"{option('n_jobs', value)} is not a number of threads, or -1 for all.")
+    return None if value is None else int(value)
+
+
+def check_seed(value: Any) -> np.random.Generator:
+    """A generator from a seed, a generator of either kind, or NumPy's global state for None."""
+    if value is None or isinstance(value, np.random.RandomState):
+        value = (value or np.random).randint(1 << 31, size=4)
+    try:
+        return np.random.default_rng(value)
+    except (TypeError, ValueError):
+        raise InputError(
+            f"{option('random_state', value)} is not a whole number of at least 0."
+        ) from None
+
+
+def check_rows(estimator: Any, X: Any, *, reset: bool) -> NDArray[Any]:
+    """`X` as a numeric matrix, not copied if it is one. Infinity is found while packing."""
+    is_plain = type(X) is np.ndarray and X.ndim == 2 and X.size > 0 and X.dtype.kind in "fiub"
+    if is_plain and reset:
+        # scikit-learn's checks would take a quarter of the time of a small fit.
+        estimator.n_features_in_ = X.shape[1]
+        vars(estimator).pop("feature_names_in_", None)
+        return X  # type: ignore[no-any-return]
+    if isinstance(X, np.ma.MaskedArray):
+        X = X.astype(np.float64).filled(np.nan)
+    rows = validate_data(
+        estimator, X, reset=reset, dtype="numeric", ensure_all_finite=False, skip_check_array=is_plain
+    )
+    if rows.dtype.kind not in "fiub":
+        rows = rows.astype(np.float64)
+    return rows  # type: ignore[no-any-return]
+
+
+def check_weights(sample_weight: ArrayLike | None, n_rows: int) -> Floats | None:
+    """The weights as a float64 vector."""
+    if sample_weight is None:
+        return None
+    weights = np.asarray(sample_weight, np.float64)
+    if weights.ndim == 0:
+        weights = np.full(n_rows, weights)
+    if weights.shape != (n_rows,):
+        raise InputError(f"sample_weight has shape {weights.shape}, but there are {n_rows} rows.")
+    if len(bad := np.flatnonzero(~((weights >= 0) & (weights < np.inf)))):
+        raise InputError(
+            f"sample_weight is {weights[bad[0]]} in row {bad[0]}. "
+            "Weights must be finite and not negative."
+        )
+    if not weights.any():
+        raise InputError("Every sample_weight is zero.")
+    return weights
+
+
+def name_column(estimator: Any, column: int) -> str:
+    """The column's name if the estimator was given names, or else its position."""
+    names = getattr(estimator, "feature_names_in_", None)
+    return str(column) if names is None else repr(names[column])
+
+
+def check_enough_rows(X: NDArray[Any], weights: Floats | None, n_clusters: int) -> None:
+    """Refuse more clusters than distinct rows. Ordinary data passes on its first few rows."""
+    distinct: set[bytes] = set()
+    start, size = 0, 2 * n_clusters
+    while start < len(X) and len(distinct) < n_clusters:
+        rows = np.add(X[start : start + size], 0.0, order="C")  # Makes -0.0 the same as 0.0.
+        missing = np.isnan(rows)
+        rows[missing] = np.nan  # NaN has many bit patterns.
+        counts = ~missing.all(axis=1)
+        if weights is not None:
+            counts &= weights[start : start + size] > 0
+        distinct.update(rows[counts].view(f"V{rows.shape[1] * rows.itemsize}").ravel().tolist())
+        start, size = start + size, min(2 * size, 1 << 14)
+    if len(distinct) < n_clusters:
+        raise InputError(
+            f"{option('n_clusters', n_clusters)} asks for more clusters than there are distinct "
+            f"rows: {len(distinct)} among {len(X)} samples."
+        )
+
+
+def check_no_empty_column(estimator: Any, X: NDArray[Any]) -> None:
+    """Refuse a column without any value."""
+    for column in np.flatnonzero(np.isnan(X[0])):
+        if np.isnan(X[:64, column]).all() and np.isnan(X[:, column]).all():
+            raise InputError(f"Column {name_column(estimator, column)} has no values, only NaN.")

@@ -1,0 +1,5 @@
+"""Measures of a clustering, as functions over arrays."""
+
+from softclust.metrics.silhouette import fuzzy_silhouette
+
+__all__ = ["fuzzy_silhouette"]

@@ -1,0 +1,1 @@
+"""What a cluster is: a file for each kind of prototype."""
