@@ -1,0 +1,1 @@
+"""Tables: reading files and frames, deciding column roles, encoding, writing."""

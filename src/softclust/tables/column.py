@@ -1,0 +1,114 @@
+"""One column of a table, read as text, numbers or levels, each at most once."""
+
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+from pandas.api import types
+
+from softclust.tables.levels import Levels, find_levels
+from softclust.tables.numbers import (
+    Notation,
+    Parsed,
+    matches,
+    parse_plain,
+    parse_spelled,
+    without_missing,
+)
+
+# Looser than any number pattern and far quicker, so that a column of words is never parsed.
+_MAY_BE_NUMBER = r"^\PL*(?:[A-Z]{3}|[A-Z]{1,2}\p{Sc})?\PL*\p{Nd}|(?i)^[+-]?inf"
+
+
+def holds_typed_numbers(series: pd.Series) -> bool:
+    """Tell whether the type of a column, rather than its text, says that it holds numbers."""
+    return series.dtype.kind in "iuf"
+
+
+def as_text(series: pd.Series) -> pa.ChunkedArray:
+    """Return a column of any type as Arrow text, with null for what pandas calls missing."""
+    if holds_typed_numbers(series) and not isinstance(series.dtype, pd.SparseDtype):
+        cells = pa.array(series, from_pandas=True)
+    elif isinstance(series.dtype, pd.StringDtype):
+        cells = pa.array(series)
+    else:
+        try:
+            cells = pa.array(series.astype("str"))
+        except UnicodeError:  # bytes, or broken surrogates
+            cells = pa.array(series.map(ascii, na_action="ignore").astype("str"))
+    cells = cells.cast(pa.large_string())
+    return cells if isinstance(cells, pa.ChunkedArray) else pa.chunked_array([cells])
+
+
+class Column:
+    """The cells of one column, and what they mean under a table's notation."""
+
+    def __init__(self, series: pd.Series, notation: Notation) -> None:
+        self.series = series
+        self.is_typed = holds_typed_numbers(series)
+        # Python spelled the numbers of a typed column, whatever the table's text looks like.
+        self._notation = Notation.given(".", notation.missing) if self.is_typed else notation
+
+    @cached_property
+    def text(self) -> pa.ChunkedArray:
+        """The cells as text."""
+        return as_text(self.series)
+
+    @cached_property
+    def distinct(self) -> pa.DictionaryArray:
+        """The cells as indices into their distinct spellings."""
+        return self.text.fill_null("").combine_chunks().dictionary_encode()
+
+    @cached_property
+    def levels(self) -> Levels:
+        """The cells as categories."""
+        return find_levels(self.distinct, self._notation)
+
+    @cached_property
+    def parsed(self) -> Parsed:
+        """The cells as numbers."""
+        parsed = self._plain or parse_spelled(self._present.combine_chunks(), self._notation)
+        values = parsed.values.view()
+        if self._notation.missing:
+            # By value, so that -999 also marks -999.0, in text or in a column of floats.
+            markers = parse_spelled(pa.array(self._notation.missing), self._notation).values
+            values = np.where(np.isin(values, markers), np.nan, values)
+        values.flags.writeable = False
+        return parsed._replace(values=values)
+
+    @property
+    def is_declared_categorical(self) -> bool:
+        """Whether the column's type says that it holds categories."""
+        dtype = self.series.dtype
+        if isinstance(dtype, pd.ArrowDtype):
+            return bool(pa.types.is_dictionary(dtype.pyarrow_dtype))
+        return isinstance(dtype, pd.CategoricalDtype) or types.is_bool_dtype(dtype)
+
+    @property
+    def is_mostly_numbers(self) -> bool:
+        """Whether at least half of the cells that are not missing resemble numbers."""
+        if self._plain:
+            return True
+        n_present = len(self._present) - self._present.null_count
+        if 2 * matches(self._present, _MAY_BE_NUMBER).sum() < n_present:
+            return False
+        return bool(2 * self.parsed.n_words <= n_present)
+
+    @cached_property
+    def _present(self) -> pa.ChunkedArray:
+        return without_missing(self.text, self._notation)
+
+    @cached_property
+    def _plain(self) -> Parsed | None:
+        if self.is_typed:
+            parsed = Parsed.of(self.series.to_numpy(dtype=np.float64, na_value=np.nan))
+            # A marker such as "inf" is text, and only the text can be matched against it.
+            if not (self._notation.missing and parsed.is_stray.any()):
+                return parsed
+        elif not self._notation.missing and (quick := parse_plain(self.text, self._notation)):
+            return quick
+        plain = parse_plain(self._present, self._notation)
+        if plain:
+            del self._present  # a second copy of the text, which nothing needs again
+        return plain

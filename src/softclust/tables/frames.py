@@ -1,0 +1,82 @@
+"""Tables whose columns have types already: data frames, arrays and Parquet files."""
+
+import re
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from softclust.errors import InputError
+from softclust.tables import limits
+from softclust.tables.names import quoted, unique_names
+from softclust.tables.numbers import Notation
+from softclust.tables.options import ReadOptions
+from softclust.tables.table import Table
+
+PARQUET_SIGNATURE = b"PAR1"
+# Runs of equal values take next to no room in Parquet, but no real table is made of them alone.
+_PARQUET_CELLS_PER_BYTE = 1000
+
+
+def read_frame(data: object, options: ReadOptions) -> Table:
+    """Wrap a pandas or polars frame, an Arrow table or a 2-D array, which is never changed."""
+    if isinstance(data, np.ndarray):
+        if data.ndim != (1 if data.dtype.names else 2):
+            raise InputError(f"The array must have rows and columns, not the shape {data.shape}.")
+        limits.check_limit(
+            "The array", data.shape[-1] * (data.ndim - 1), limits.MAX_COLUMNS, "columns"
+        )
+        native = data.astype(data.dtype.newbyteorder("="), copy=False)
+        return _wrap(pd.DataFrame(native, copy=False), "The array", options)
+    if type(data).__module__.startswith("polars.dataframe"):
+        data = data.to_arrow()  # type: ignore[attr-defined]
+    if isinstance(data, pa.Table):
+        data = _to_pandas(data)
+    if not isinstance(data, pd.DataFrame):
+        raise InputError(
+            "The data must be a path, a pandas or polars DataFrame or a 2-D NumPy array, "
+            f"not a {type(data).__name__}."
+        )
+    return _wrap(data, "The data frame", options)
+
+
+def read_parquet(raw: bytes, source: str, options: ReadOptions) -> Table:
+    """Read a Parquet file."""
+    import pyarrow.parquet  # slow to import, and seldom needed
+
+    try:
+        file = pyarrow.parquet.ParquetFile(pa.BufferReader(raw))
+        size = file.metadata
+        limits.check_cells(
+            source, size.num_rows, size.num_columns, _PARQUET_CELLS_PER_BYTE * len(raw)
+        )
+        unpacked = sum(size.row_group(i).total_byte_size for i in range(size.num_row_groups))
+        limits.check_unpacked(source, unpacked, len(raw))
+        table = file.read()
+        table.validate(full=True)
+    except (pa.ArrowException, OSError, UnicodeError) as error:
+        raise InputError(f"{source} is a damaged Parquet file ({quoted(str(error))}).") from None
+    return _wrap(_to_pandas(table), source, options, lines=1 + np.arange(table.num_rows))
+
+
+def _to_pandas(table: pa.Table) -> pd.DataFrame:
+    """Convert without loss: integers with gaps stay integers, and a saved index stays a column."""
+    names = [re.sub(r"^__index_level_\d+__$", "", name) for name in table.column_names]
+    frame: pd.DataFrame = table.rename_columns([str(i) for i in range(len(names))]).to_pandas(
+        ignore_metadata=True,
+        types_mapper=lambda type_: pd.ArrowDtype(type_) if pa.types.is_integer(type_) else None,
+    )
+    return frame.set_axis(names, axis="columns")
+
+
+def _wrap(
+    frame: pd.DataFrame, source: str, options: ReadOptions, lines: np.ndarray | None = None
+) -> Table:
+    limits.check_limit(source, frame.shape[1], limits.MAX_COLUMNS, "columns")
+    names, notes = unique_names(
+        " ".join(map(str, name)).strip() if isinstance(name, tuple) else str(name)
+        for name in frame.columns
+    )
+    notation = Notation.given(options.decimal, options.missing)
+    renamed = frame.set_axis(names, axis="columns")
+    return Table(renamed, source, notation, notes=notes, lines=lines, line_word="row")

@@ -1,0 +1,188 @@
+"""Where a table starts: the title, header and units rows among a file's first rows."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from statistics import median_high
+
+import numpy as np
+
+from softclust.errors import InputError, option
+from softclust.tables.names import counted, quoted
+from softclust.tables.options import ReadOptions
+from softclust.tables.spellings import DATE, MISSING_NUMBERS, NUMBER, UNIT, bare
+
+HEAD_ROWS = 200
+_HEAD_COLUMNS = 100
+
+# The kinds of cell.
+BLANK, MISSING, WORD, NUMERAL, CALENDAR = range(5)
+_NUMBER, _DATE = re.compile(NUMBER), re.compile(DATE)
+_UNIT = re.compile(rf"{UNIT}|\(.+\)|\[.+\]")
+
+
+@dataclass(frozen=True)
+class Layout:
+    """The top of a table. Rows are positions among the rows that were looked at."""
+
+    header: list[str] | None
+    first_data_row: int
+    notes: list[str]
+
+
+def kind_of(cell: str, missing: Sequence[str] = ()) -> int:
+    """Classify a cell as BLANK, MISSING, WORD, NUMERAL or CALENDAR."""
+    cell = " ".join(cell.split())
+    if not cell:
+        return BLANK
+    if cell.lower() in MISSING_NUMBERS or cell in missing:
+        return MISSING
+    if _NUMBER.match(cell.replace("\N{MINUS SIGN}", "-")):
+        return NUMERAL
+    return CALENDAR if _DATE.match(cell) else WORD
+
+
+def find_layout(
+    rows: list[list[str]], lines: Sequence[int], source: str, options: ReadOptions
+) -> Layout:
+    """Find the header among the first `rows`, which start on these `lines` of the file."""
+    if not any(cell.strip() for row in rows for cell in row):
+        beyond = f" below the lines that {option('skip_rows')} skips" if options.skip_rows else ""
+        raise InputError(f"{source} is empty{beyond}.")
+    head = _Head(rows, options.missing)
+    top = head.first_filled_row if options.skip_rows is not None else head.top(options.header)
+    has_header = head.is_header(top) if options.header is None else options.header
+    if has_header is None:
+        raise InputError(
+            f"{source}, line {lines[top]}: {quoted(', '.join(rows[top]))} may be column names or "
+            f"data. Say which with {option('header', True)} or {option('header', False)}."
+        )
+
+    notes = []
+    if top > head.first_filled_row:
+        below = "header" if has_header else "table"
+        notes.append(f"skipped {counted(lines[top] - 1, 'line')} above the {below}")
+    if not has_header:
+        if options.header is None:
+            notes.append("found no header: the columns are column_1, column_2, ...")
+        return Layout(None, top, notes)
+    if options.header is None and head.n_values[top]:
+        notes.append(f"took line {lines[top]} for the header, though it holds numbers")
+    has_units = head.holds_units(top + 1)
+    if has_units:
+        notes.append(f"skipped the units on line {lines[top + 1]}")
+    return Layout([bare(cell) for cell in rows[top]], top + 1 + has_units, notes)
+
+
+class _Head:
+    """The kinds of the cells in a file's first rows, and what follows from them."""
+
+    def __init__(self, rows: list[list[str]], missing: Sequence[str]) -> None:
+        lengths = np.array([len(row) for row in rows])
+        is_filled = np.array([any(cell.strip() for cell in row) for row in rows])
+        self.first_filled_row = int(is_filled.argmax())
+        self.is_blank = ~is_filled
+        self.overflows = lengths > median_high(lengths[is_filled]) + 1
+
+        # Only columns with two cells or more belong to the table: a title may stand beside it.
+        uses = Counter(i for row in rows for i, cell in enumerate(row) if cell.strip())
+        used = sorted([i for i in uses if uses[i] > 1] or uses)[:_HEAD_COLUMNS]
+        self.cells = [[row[i].strip() if i < len(row) else "" for i in used] for row in rows]
+        kinds = np.array([[kind_of(cell, missing) for cell in row] for row in self.cells])
+        filled = kinds != BLANK
+        self.n_named = filled[:, 1:].sum(axis=1)  # the corner above row labels is often blank
+        self.is_wide = (2 * filled.sum(axis=1) > len(used)) | (
+            filled[:, 1:].all(axis=1) & is_filled
+        )
+
+        # A value column holds numbers or dates; anything else in it is a name or a stray.
+        counts = np.stack([(kinds[self.is_wide] == k).sum(axis=0) for k in range(5)])
+        usual = np.where(counts[CALENDAR] > counts[NUMERAL], CALENDAR, NUMERAL)
+        self.is_value_column = counts[NUMERAL:].max(axis=0) >= np.maximum(counts[WORD], 1)
+        self.is_numeral = (kinds == NUMERAL) & self.is_value_column
+        self.is_word = (kinds > MISSING) & (kinds != usual) & self.is_value_column
+        self.n_values = ((kinds == usual) & self.is_value_column).sum(axis=1)
+        self.n_words = self.is_word.sum(axis=1)
+
+    def top(self, has_header: bool | None) -> int:
+        """Return the table's first row: its header, or else its first row of data."""
+        first_wide = int(self.is_wide.argmax()) if self.is_wide.any() else self.first_filled_row
+        is_data = self.is_wide & (2 * self.n_values > self.is_value_column.sum())
+        if not is_data.any():
+            return first_wide
+        first_data = int(is_data.argmax())
+        candidates = [row for row in range(first_data) if self.is_wide[row] and self.n_words[row]]
+        if candidates and has_header is not False:
+            return max(candidates, key=self._merit_as_header)
+        # Rows with many gaps, just above the first full one, are data too.
+        while first_data and (self.n_values[first_data - 1] or self.is_wide[first_data - 1]):
+            first_data -= 1
+        return first_data
+
+    def _merit_as_header(self, row: int) -> tuple[int, ...]:
+        # Above two columns, `Operator,Ann` is as full as the header; a blank line parts them.
+        is_parted = len(self.is_value_column) <= 2 and row > 0 and self.is_blank[row - 1]
+        is_plausible = not self.overflows[row] and not self.holds_units(row)
+        return is_plausible, self.n_named[row], -self.n_values[row], row * is_parted
+
+    def holds_units(self, row: int) -> bool:
+        """Tell whether a row holds the units of the value columns."""
+        if row >= len(self.cells) or self.n_values[row] or not self.n_words[row]:
+            return False
+        words = [self.cells[row][i] for i in np.flatnonzero(self.is_word[row])]
+        return 2 * sum(bool(_UNIT.fullmatch(word)) for word in words) >= len(words)
+
+    def is_header(self, row: int) -> bool | None:
+        """Tell whether a row holds column names, or None if that cannot be told."""
+        if self.n_words[row] >= max(self.n_values[row], 1):
+            return True
+        below = [cells for cells in self.cells[row + 1 :] if any(cells)]
+        recurs = [
+            any(cells[i] == cell for cells in below)
+            for i, cell in enumerate(self.cells[row])
+            if cell and not self.is_value_column[i]
+        ]
+        if 2 * sum(recurs) > len(recurs):
+            return False
+        if not self.n_values[row]:
+            return not self.is_value_column.any() or all(self.cells[row][1:])
+        return self._is_numeric_header(row)
+
+    def _is_numeric_header(self, row: int) -> bool | None:
+        """Tell years, wavelengths or time points from a first row of data."""
+        columns = np.flatnonzero(self.is_numeral[row])
+        numbers = np.array(
+            [[_rough_value(cells[i]) for i in columns] for cells in self.cells[row:]]
+        )
+        first, below = numbers[0], numbers[1:][~np.isnan(numbers[1:]).all(axis=1)]
+        steps = np.diff(first)
+        if len(first) < 2 or not len(below) or not ((steps > 0).all() or (steps < 0).all()):
+            return False
+        lacks_corner = not self.cells[row][0] and all(cells[0] for cells in self.cells[row + 1 :])
+        if self.n_words[row] or (lacks_corner and len(below) > 2):
+            return True
+        low, high = np.fmin.reduce(below), np.fmax.reduce(below)
+        is_outside = (first < 2 * low - high) | (first > 2 * high - low)
+        is_alone_whole = (first % 1 == 0) & ~(below % 1 == 0).any(axis=0)
+        is_even = len(first) > 2 and _is_evenly_spaced(first)
+        if len(below) > 2 and (is_outside | is_alone_whole).all():
+            are_years = ((first >= 1800) & (first <= 2200) & (first % 1 == 0)).all()
+            return True if is_even or are_years or len(first) > 4 else None
+        if is_even and not _is_evenly_spaced(below[0]):
+            return None
+        return False
+
+
+def _rough_value(cell: str) -> float:
+    try:
+        value = float(cell.replace(",", "."))
+    except ValueError:
+        return np.nan
+    return value if abs(value) < 1e150 else np.nan  # the arithmetic on it must not overflow
+
+
+def _is_evenly_spaced(values: Sequence[float] | np.ndarray) -> bool:
+    steps = [after - before for before, after in pairwise(values)]
+    return bool(np.allclose(steps, steps[0], rtol=1e-3, atol=0))

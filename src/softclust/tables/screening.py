@@ -1,0 +1,154 @@
+"""Columns that describe nothing to cluster on: counters, identifiers, dates and free text.
+
+Dropping a measurement does more harm than keeping a counter, so values alone convict a column only
+when no measurement would look like them. A telling name lowers that bar.
+"""
+
+import re
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from softclust.tables.column import Column
+from softclust.tables.numbers import matches
+from softclust.tables.spellings import DATE, MISSING_WORDS
+
+MAX_LEVELS = 1000
+# Codes with up to this many values name groups, such as shops, rather than rows.
+FEW_LEVELS = 20
+_SAMPLE_CELLS = 1000
+
+_THING = (
+    "customer|client|user|patient|subject|participant|respondent|student|employee|passenger"
+    "|sample|case|record|order|invoice|account|product|item"
+)
+_ID_NAME = re.compile(
+    rf"\b(?:id|uid|uuid|guid|zip|zipcode|postcode|postal code|phone|ssn|isbn|sku|(?:{_THING})id)$"
+    rf"|^id\b|\b(?:{_THING}|serial|phone) (?:number|no|nr|num|code|key)$|\bidentifier$"
+)
+_SERIAL_NAME = re.compile(r"\b(?:number|no|nr|code|key|serial)$")
+_ROW_NAME = re.compile(rf"(?:{_THING}|name|key|unnamed \d+|row|index|idx|obs|nr|#)")
+_COUNTER_NAME = re.compile(r"(?:row ?(?:number|num|no|names?)?|index|idx|obs|n[or]|#|unnamed \d+)")
+_DATE_NAME = re.compile(r"(?<!\bto )\b(?:date|datum|datetime|timestamp|dob|(?:cre|upd)ated at)\b")
+_MEASURE_NAME = re.compile(
+    r"^[xyz]$|\b(?:age|year|price|cost|amount|income|salary|score|count|size|height|weight|length"
+    r"|width|depth|distance|dose|temperature|speed|value)s?\b"
+)
+
+
+def words_of(name: str) -> str:
+    """Split a name such as `CustomerID` or `customer_id` into lower-case words."""
+    return " ".join(re.findall(r"[^\W_]+|#", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()))
+
+
+def names_rows(name: str) -> bool:
+    """Tell whether a column is called an identifier."""
+    return bool(_ID_NAME.search(words_of(name)))
+
+
+def screen_numbers(name: str, column: Column) -> str | None:
+    """Say why numbers are no measurement: a reason to leave them out, "code", or None."""
+    values = column.parsed.values
+    is_missing = np.isnan(values)
+    values = values[~is_missing] if is_missing.any() else values
+    if not len(values):
+        return "empty"
+    low, high = float(values.min()), float(values.max())
+    if low == high:
+        return "constant"
+    words = words_of(name)
+    is_serial_day, is_epoch = low >= 10_000 and high < 80_000, low >= 1e8
+    if (is_serial_day or is_epoch) and _DATE_NAME.search(words):
+        return "date"
+    if (values[:100] % 1).any() or (values != np.floor(values)).any():
+        return None
+    is_named_id = bool(_ID_NAME.search(words))
+    if _MEASURE_NAME.search(words) and not is_named_id:
+        return None
+    if _are_compact_dates(values, low, high) and (len(values) > 4 or _DATE_NAME.search(words)):
+        return "date"
+    if is_named_id or _are_spelled_as_codes(column, values):
+        n_distinct = len(pc.unique(pa.array(values)))
+        return "code" if n_distinct <= min(FEW_LEVELS, len(values) // 2) else "identifier"
+    return _screen_integers(words, values, low, high)
+
+
+def _screen_integers(
+    words: str, values: NDArray[np.float64], low: float, high: float
+) -> str | None:
+    """Recognise counters and serial numbers by how seldom they repeat."""
+    n, span = len(values), high - low + 1
+    is_row_name, is_counter_name = _ROW_NAME.fullmatch(words), _COUNTER_NAME.fullmatch(words)
+    is_serial = (
+        _SERIAL_NAME.search(words) and low >= 1000 and len(f"{low:.0f}") == len(f"{high:.0f}")
+    )
+    # Measurements that crowd a range so would coincide in about n² / (2 span) pairs.
+    is_crowded = n <= span <= 4 * n and n * n >= 20 * span
+    may_count = n <= span and (is_crowded or is_row_name or is_counter_name or span == n)
+    if not (may_count or is_serial):
+        return None
+    n_distinct = len(pc.unique(pa.array(values)))
+    if n_distinct < n:
+        return "identifier" if is_serial and n_distinct > max(FEW_LEVELS, n / 4) else None
+
+    is_rising = bool((np.diff(values) > 0).all())
+    are_years_or_ages = (low >= 1800 and high <= 2100) or (low > 10 and high <= 120)
+    if (
+        (is_counter_name and (is_rising or is_row_name))
+        or (is_crowded and not are_years_or_ages)
+        or (is_rising and span == n and low in (0, 1) and n >= 10)
+    ):
+        return "row counter"
+    return "identifier" if is_row_name or is_serial else None
+
+
+def _are_compact_dates(values: NDArray[np.float64], low: float, high: float) -> bool:
+    """Tell whether all values read as YYYYMMDD, with or without a time after it."""
+    for time_scale in (1, 1e4, 1e6):
+        if low >= 1900_01_01 * time_scale and high < 2100_01_01 * time_scale:
+            month, day = np.divmod(values // time_scale % 10_000, 100)
+            return bool(((month >= 1) & (month <= 12) & (day >= 1) & (day <= 31)).all())
+    return False
+
+
+def _are_spelled_as_codes(column: Column, values: NDArray[np.float64]) -> bool:
+    """Tell whether whole numbers are padded with zeros, or too long to be measured."""
+    if np.median(values[:_SAMPLE_CELLS]) >= 1e14:
+        return (
+            column.series.dtype.kind != "f"
+            and matches(column.text[:_SAMPLE_CELLS], r"\d{15}").any().item()
+        )
+    if column.is_typed:
+        return False
+    cells = column.text[:_SAMPLE_CELLS]
+    if not pc.any(pc.starts_with(pc.ascii_ltrim_whitespace(cells), "0")).as_py():
+        return False
+    numerals = pc.utf8_trim_whitespace(cells.filter(matches(cells, r"^\s*\d+\s*$")))
+    is_one_width = len(pc.unique(pc.binary_length(numerals))) == 1
+    return is_one_width and bool(matches(numerals, r"^0\d").any())
+
+
+def screen_text(name: str, column: Column) -> str | None:
+    """Say why a column of text cannot serve as categories, or None if it can."""
+    spellings = column.distinct.dictionary
+    sample = pc.utf8_trim_whitespace(spellings[:_SAMPLE_CELLS])
+    sample = sample.filter(pc.invert(pc.is_in(sample, pa.array(MISSING_WORDS, sample.type))))
+    if column.series.dtype.kind == "M" or (len(sample) and matches(sample, DATE).mean() >= 0.8):
+        return "date"
+    if len(spellings) > 10 * MAX_LEVELS:  # spare the work of merging spellings
+        n_levels, n_present = len(spellings), len(column.series)
+    else:
+        n_levels, n_present = len(column.levels.keys), int((column.levels.codes >= 0).sum())
+    if n_levels < 2:
+        return "constant" if n_levels else "empty"
+
+    is_named = names_rows(name) or bool(_ROW_NAME.fullmatch(words_of(name)))
+    never_repeats = n_levels == n_present and (n_present > 4 or is_named)
+    seldom_repeats = n_levels > FEW_LEVELS and (2 * n_levels > n_present or names_rows(name))
+    if never_repeats or seldom_repeats or n_levels > MAX_LEVELS:
+        if pc.mean(pc.count_substring(sample, " ")).as_py() >= 2:
+            return "free text"
+        return "identifier" if never_repeats or seldom_repeats else "too many levels"
+    return None

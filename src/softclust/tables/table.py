@@ -1,0 +1,159 @@
+"""A table as it was read, and its columns as numbers or levels."""
+
+import difflib
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from softclust.errors import InputError, option
+from softclust.tables.column import Column
+from softclust.tables.levels import Levels
+from softclust.tables.names import counted, folded, listed, quoted
+from softclust.tables.numbers import Notation, Parsed
+
+# A word this near the top of a file may be a header that was taken for data.
+_TOP_ROWS = 5
+
+
+class Table:
+    """The rows and columns of a file or frame. `read_table` makes one.
+
+    Attributes
+    ----------
+    frame : DataFrame
+        Every data row and column, as it should be carried to the output. The cells of a text file
+        are strings, exactly as typed.
+    name : str
+        What messages call the table.
+    names : list of str
+        The column names, all distinct.
+    notes : list of str
+        What was decided about the layout, where that is not obvious.
+    sep, decimal : str
+        The separator and decimal mark in which to write the table again.
+    """
+
+    def __init__(
+        self,
+        frame: pd.DataFrame,
+        name: str,
+        notation: Notation,
+        *,
+        notes: Sequence[str] = (),
+        sep: str | None = None,
+        lines: NDArray[np.intp] | None = None,
+        line_word: str = "line",
+    ) -> None:
+        if frame.empty:
+            raise InputError(f"{name} has no {'data rows' if len(frame.columns) else 'columns'}.")
+        self.frame = frame
+        self.name = name
+        self.names: list[str] = list(frame.columns)
+        self.notes = [*notes, *(["decimal commas"] if notation.decimal == "," else [])]
+        self.decimal = notation.decimal
+        self.sep = sep or (";" if self.decimal == "," else ",")
+        self._lines = lines
+        self._line_word = line_word
+        self._columns = {str(key): Column(series, notation) for key, series in frame.items()}
+
+    def __len__(self) -> int:
+        return len(self.frame)
+
+    def find(self, name: str) -> str:
+        """Return the table's own name for a column.
+
+        Parameters
+        ----------
+        name : str
+            The exact name, or one that differs from a single column's only in case and spacing.
+
+        Raises
+        ------
+        InputError
+            If no column fits, or several do.
+        """
+        name = str(name)
+        if name in self._columns:
+            return name
+        found = self._names_by_identity.get(folded(name), [])
+        if len(found) == 1:
+            return found[0]
+        if not found:
+            close = difflib.get_close_matches(folded(name), self._names_by_identity)
+            found = [self._names_by_identity[identity][0] for identity in close]
+        choices = listed([quoted(choice) for choice in found or self.names])
+        hint = f"Did you mean {choices}?" if found else f"Its columns are {choices}."
+        raise InputError(f"{self.name} has no column {quoted(name)}. {hint}")
+
+    def column(self, name: str) -> Column:
+        """Return the cells of the column that `find` finds."""
+        return self._columns[self.find(name)]
+
+    def numbers(self, name: str) -> NDArray[np.float64]:
+        """Return a column as numbers.
+
+        Returns
+        -------
+        ndarray of float64, shape (n_rows,)
+            NaN where the cell is missing. The array is cached, and so read-only.
+
+        Raises
+        ------
+        InputError
+            If a cell is neither missing nor a finite number.
+        """
+        parsed = self.column(name).parsed
+        if parsed.is_stray.any():
+            raise InputError(self._describe_stray(self.find(name), parsed))
+        return parsed.values
+
+    def levels(self, name: str) -> Levels:
+        """Return a column as categories, where case, spacing and number format do not count."""
+        return self.column(name).levels
+
+    @cached_property
+    def _names_by_identity(self) -> dict[str, list[str]]:
+        names = defaultdict(list)
+        for name in self.names:
+            names[folded(name)].append(name)
+        return names
+
+    def _place(self, row: int) -> str:
+        if self._lines is not None:
+            return f"{self._line_word} {self._lines[row]}"
+        return f"row {quoted(self.frame.index[row : row + 1].tolist()[0])}"
+
+    def _describe_stray(self, name: str, parsed: Parsed) -> str:
+        row = int(parsed.is_stray.argmax())
+        cell = self._columns[name].text[row].as_py().strip()
+        where = f"{self.name}, {self._place(row)}, column {quoted(name)}: {quoted(cell)}"
+        if parsed.is_ambiguous:
+            return (
+                f"{where} may have a decimal mark or a thousands mark. "
+                f"Name the decimal mark with {option('decimal', '.')} or {option('decimal', ',')}."
+            )
+        others = int(parsed.is_stray.sum()) - 1
+        message = (
+            f"{where} is not a finite number like the rest of its column"
+            + (f" (nor can {counted(others, 'more cell')} be read)" if others else "")
+            + f". Correct it, count it as missing with {_option_for('missing', cell)}, "
+            f"or give the column another role with {_option_for('categorical', name)} "
+            f"or {_option_for('ignore', name)}."
+        )
+        if not parsed.n_words and (marks := [mark for mark in cell if mark in ".,"]):
+            if cell.strip("+-0123456789., ") == "":
+                message += f" If {marks[-1]!r} is the decimal mark, use "
+                message += f"{option('decimal', marks[-1])}."
+        elif parsed.n_words and self._lines is not None and row < _TOP_ROWS:
+            lines_above = option("skip_rows", int(self._lines[row]) - 1)
+            message += f" If that is the header, use {lines_above} and {option('header', True)}."
+        return message
+
+
+def _option_for(name: str, text: str) -> str:
+    """Spell an option with the user's text as its value, if that is short and safe to print."""
+    return option(name, text if quoted(text)[1:-1] == text else None)

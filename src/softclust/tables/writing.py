@@ -1,0 +1,102 @@
+"""Write a table as CSV that is safe to open in a spreadsheet."""
+
+from concurrent.futures import ThreadPoolExecutor
+from typing import BinaryIO
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from softclust.tables.column import as_text, holds_typed_numbers
+from softclust.tables.numbers import cast_to_float, matches, to_ascii_signs
+from softclust.tables.spellings import FORMULA_START, NUMBER
+
+_TEXT = pa.large_string()
+_BATCH_CELLS = 1_000_000
+_FEWEST_BATCH_ROWS = 1000
+_HARMLESS = rf"^[-+]+$|{NUMBER}"
+
+
+def write_csv(frame: pd.DataFrame, file: BinaryIO, *, sep: str = ",", decimal: str = ".") -> None:
+    """Write the columns of `frame`, without its index, as UTF-8 text.
+
+    Cells are quoted only where they have to be. Text that a spreadsheet would run as a formula
+    gets a leading apostrophe.
+
+    Parameters
+    ----------
+    frame : DataFrame
+        Columns of any type. Missing values become empty cells.
+    file : binary file
+        Where to write.
+    sep : str
+        The character between cells.
+    decimal : {".", ","}
+        The decimal mark for columns of numbers. Text is written as it is.
+    """
+    names = _text_cells(pa.array([str(name) for name in frame.columns], _TEXT), sep)
+    file.write((sep.join(names.to_pylist()) + "\n").encode())
+    columns = [_to_arrow(series) for _, series in frame.items()]
+    if not columns:
+        return
+    n_rows = max(_FEWEST_BATCH_ROWS, _BATCH_CELLS // len(columns))
+
+    def lines_from(start: int) -> pa.Buffer:
+        cells = [_cells(column[start : start + n_rows], sep, decimal) for column in columns]
+        return _lines(cells, sep)
+
+    # Arrow's own writer quotes all text or none, and formats numbers on a single thread.
+    with ThreadPoolExecutor(pa.cpu_count()) as pool:
+        for lines in pool.map(lines_from, range(0, len(frame), n_rows)):
+            file.write(lines)
+
+
+def _to_arrow(series: pd.Series) -> pa.Array:
+    """Return numbers as they are, to be formatted batch by batch, and all else as text."""
+    if holds_typed_numbers(series) and not isinstance(series.dtype, pd.SparseDtype):
+        return pa.array(series, from_pandas=True)
+    return as_text(series)
+
+
+def _cells(column: pa.Array, sep: str, decimal: str) -> pa.Array:
+    """Return part of a column as it should stand in the file."""
+    if isinstance(column, pa.ChunkedArray):
+        column = column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
+    if column.type == _TEXT:
+        is_plain = sep not in ".+-" and cast_to_float(column) is not None
+        return column if is_plain else _text_cells(column, sep)
+    text = column.cast(_TEXT)
+    if decimal != ".":
+        text = pc.replace_substring(text, ".", decimal)
+    return _quoted(text, sep) if sep in decimal + "+-" else text
+
+
+def _text_cells(text: pa.Array, sep: str) -> pa.Array:
+    """Guard the cells that a spreadsheet would run, and quote those that need it."""
+    is_formula = matches(text, f"^{FORMULA_START}").copy()
+    if is_formula.any():
+        suspects = to_ascii_signs(pc.utf8_trim_whitespace(text.filter(is_formula)))
+        is_formula[is_formula] = ~matches(suspects, _HARMLESS)
+    if is_formula.any():
+        text = pc.if_else(is_formula, _joined("'", text), text)
+    return _quoted(text, sep)
+
+
+def _quoted(text: pa.Array, sep: str) -> pa.Array:
+    needs_quotes = matches(text, rf'["\r\n\x{ord(sep):02x}]')
+    if not needs_quotes.any():
+        return text
+    return pc.if_else(needs_quotes, _joined('"', pc.replace_substring(text, '"', '""'), '"'), text)
+
+
+def _joined(*parts: pa.Array | str, sep: str = "") -> pa.Array:
+    operands = [pa.scalar(p, _TEXT) if isinstance(p, str) else p for p in (*parts, sep)]
+    return pc.binary_join_element_wise(*operands, null_handling="replace")
+
+
+def _lines(cells: list[pa.Array], sep: str) -> pa.Buffer:
+    """Join columns into lines. The bytes of a text array lie end to end, as those of a file do."""
+    lines = _joined(*cells[:-1], _joined(cells[-1], "\n"), sep=sep)
+    _, offsets, data = lines.buffers()
+    return data[: int(np.frombuffer(offsets, np.int64)[len(lines)])]
