@@ -26,18 +26,19 @@ def holds_typed_numbers(series: pd.Series) -> bool:
     return series.dtype.kind in "iuf"
 
 
-def as_text(series: pd.Series) -> pa.ChunkedArray:
-    """Return a column of any type as Arrow text, with null for what pandas calls missing."""
-    if holds_typed_numbers(series) and not isinstance(series.dtype, pd.SparseDtype):
-        cells = pa.array(series, from_pandas=True)
+def to_arrow(series: pd.Series) -> pa.ChunkedArray:
+    """Return numbers as numbers and all else as text, with null for what pandas calls missing."""
+    if isinstance(series.dtype, pd.SparseDtype):
+        series = pd.Series(np.asarray(series))
+    if holds_typed_numbers(series):
+        cells = pa.array(series.astype(float) if series.dtype == np.longdouble else series)
     elif isinstance(series.dtype, pd.StringDtype):
-        cells = pa.array(series)
+        cells = pa.array(series).cast(pa.large_string())
     else:
         try:
-            cells = pa.array(series.astype("str"))
+            cells = pa.array(series.astype("str"), pa.large_string())
         except UnicodeError:  # bytes, or broken surrogates
-            cells = pa.array(series.map(ascii, na_action="ignore").astype("str"))
-    cells = cells.cast(pa.large_string())
+            cells = pa.array(series.map(ascii, na_action="ignore"), pa.large_string())
     return cells if isinstance(cells, pa.ChunkedArray) else pa.chunked_array([cells])
 
 
@@ -53,7 +54,7 @@ class Column:
     @cached_property
     def text(self) -> pa.ChunkedArray:
         """The cells as text."""
-        return as_text(self.series)
+        return to_arrow(self.series).cast(pa.large_string())
 
     @cached_property
     def distinct(self) -> pa.DictionaryArray:

@@ -109,7 +109,7 @@ def _without_padding(text: bytes, dialect: Dialect) -> tuple[bytes, int]:
     if sep == b" ":
         pattern = rb"(%s)|(?<![^\r\n]) ++| ++(?![^\r\n])|( ) ++" % _QUOTED
         return re.sub(pattern, rb"\1\2", text[dialect.offset :]), 0
-    if b'"' in text and sep + b' "' in text:
+    if text.find(b'"', dialect.offset) >= 0 and sep + b' "' in text:
         pattern = rb"(?<![^\r\n%s]) *+(%s)" % (re.escape(sep), _QUOTED)
         return re.sub(pattern, rb"\1", text[dialect.offset :]), 0
     return text, dialect.offset

@@ -102,7 +102,7 @@ def _separator(lines: list[str]) -> str:
     is_one_column = not re.search("[\t;|,]", lines[0]) and all(
         kind_of(line) != WORD and "\t" not in line for line in lines[1:]
     )
-    if is_one_column and len(lines[0].split()) == 1:
+    if is_one_column and (" " not in lines[0] or " " not in "".join(lines[1:])):
         return ";" if "," in "".join(lines) else ","  # such commas belong to the numbers
     best = max(_SEPARATORS, key=lambda sep: _steadiness(lines, sep))
     if _steadiness(lines, " ") > _steadiness(lines, best) and _are_spaced_numbers(lines[-5:]):
@@ -127,7 +127,7 @@ def _steadiness(lines: list[str], sep: str) -> float:
 
 def _aligned(header: list[str], data: list[list[str]], n_cells: int, sep: str) -> list[str]:
     """Mend the two headers that are known to be one cell out of step with their rows."""
-    if header[0] == "#" and len(header) == n_cells + 1 and sep == " ":
+    if header[0] == "#" and len(header) == n_cells + 1 > 1 and sep == " ":
         return header[1:]  # NumPy's comment sign
     is_one_short = sep in "\t " and all(len(row) == len(header) + 1 for row in data)
     if is_one_short and any(row[-1] for row in data) and len({r[0] for r in data}) == len(data):

@@ -54,9 +54,12 @@ def read_parquet(raw: bytes, source: str, options: ReadOptions) -> Table:
         limits.check_unpacked(source, unpacked, len(raw))
         table = file.read()
         table.validate(full=True)
-    except (pa.ArrowException, OSError, UnicodeError) as error:
+        frame = _to_pandas(table)
+    except InputError:
+        raise
+    except (pa.ArrowException, OSError, ValueError, OverflowError) as error:
         raise InputError(f"{source} is a damaged Parquet file ({quoted(str(error))}).") from None
-    return _wrap(_to_pandas(table), source, options, lines=1 + np.arange(table.num_rows))
+    return _wrap(frame, source, options, lines=1 + np.arange(table.num_rows))
 
 
 def _to_pandas(table: pa.Table) -> pd.DataFrame:

@@ -98,13 +98,18 @@ class _Head:
         )
 
         # A value column holds numbers or dates; anything else in it is a name or a stray.
-        counts = np.stack([(kinds[self.is_wide] == k).sum(axis=0) for k in range(5)])
-        usual = np.where(counts[CALENDAR] > counts[NUMERAL], CALENDAR, NUMERAL)
-        self.is_value_column = counts[NUMERAL:].max(axis=0) >= np.maximum(counts[WORD], 1)
-        self.is_numeral = (kinds == NUMERAL) & self.is_value_column
-        self.is_word = (kinds > MISSING) & (kinds != usual) & self.is_value_column
+        # The lower half is asked too, since export details may outnumber a short table's rows.
+        wide = kinds[self.is_wide]
+        usual = np.where((wide == CALENDAR).sum(0) > (wide == NUMERAL).sum(0), CALENDAR, NUMERAL)
+        self.is_value_column = np.logical_or(
+            *(
+                (part == usual).sum(0) >= np.maximum((part == WORD).sum(0), 1)
+                for part in (wide, wide[len(wide) // 2 :])
+            )
+        )
+        self.kinds = kinds
         self.n_values = ((kinds == usual) & self.is_value_column).sum(axis=1)
-        self.n_words = self.is_word.sum(axis=1)
+        self.n_words = ((kinds > MISSING) & (kinds != usual) & self.is_value_column).sum(axis=1)
 
     def top(self, has_header: bool | None) -> int:
         """Return the table's first row: its header, or else its first row of data."""
@@ -119,7 +124,9 @@ class _Head:
         # Rows with many gaps, just above the first full one, are data too.
         while first_data and (self.n_values[first_data - 1] or self.is_wide[first_data - 1]):
             first_data -= 1
-        return first_data
+        # Several words just above are names, too few for the rows: that must not pass as a title.
+        are_names = first_data and (self.kinds[first_data - 1] == WORD).sum() > 1
+        return first_data - 1 if are_names and has_header is not False else first_data
 
     def _merit_as_header(self, row: int) -> tuple[int, ...]:
         # Above two columns, `Operator,Ann` is as full as the header; a blank line parts them.
@@ -131,8 +138,8 @@ class _Head:
         """Tell whether a row holds the units of the value columns."""
         if row >= len(self.cells) or self.n_values[row] or not self.n_words[row]:
             return False
-        words = [self.cells[row][i] for i in np.flatnonzero(self.is_word[row])]
-        return 2 * sum(bool(_UNIT.fullmatch(word)) for word in words) >= len(words)
+        words = [self.cells[row][i] for i in np.flatnonzero(self.kinds[row] > MISSING)]
+        return 2 * sum(bool(_UNIT.fullmatch(word)) for word in words) > len(words)
 
     def is_header(self, row: int) -> bool | None:
         """Tell whether a row holds column names, or None if that cannot be told."""
@@ -152,7 +159,7 @@ class _Head:
 
     def _is_numeric_header(self, row: int) -> bool | None:
         """Tell years, wavelengths or time points from a first row of data."""
-        columns = np.flatnonzero(self.is_numeral[row])
+        columns = np.flatnonzero((self.kinds[row] == NUMERAL) & self.is_value_column)
         numbers = np.array(
             [[_rough_value(cells[i]) for i in columns] for cells in self.cells[row:]]
         )
@@ -165,7 +172,7 @@ class _Head:
             return True
         low, high = np.fmin.reduce(below), np.fmax.reduce(below)
         is_outside = (first < 2 * low - high) | (first > 2 * high - low)
-        is_alone_whole = (first % 1 == 0) & ~(below % 1 == 0).any(axis=0)
+        is_alone_whole = (first % 1 == 0) & ((below % 1 == 0).mean(axis=0) < 1 / 3)
         is_even = len(first) > 2 and _is_evenly_spaced(first)
         if len(below) > 2 and (is_outside | is_alone_whole).all():
             are_years = ((first >= 1800) & (first <= 2200) & (first % 1 == 0)).all()

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -16,6 +17,7 @@ _PATTERNS = {mark: number_pattern(mark) for mark in ".,"}
 _DIGITS = r"[.,]?\d[\d.,' ]*(?:[eE][+-]?\d+)?"
 _BOUND_OR_INFINITY = r"(?i)^(?:[<>≤≥]=? ?-?[\d.,]+|[+-]?(?:inf|infinity|∞))$"
 _PROBE_CELLS = 64
+_THREADED_CELLS = 200_000
 
 
 @dataclass(frozen=True)
@@ -85,7 +87,10 @@ def cast_to_float(text: pa.Array) -> pa.Array | None:
         # A cast builds a message for every cell that fails, so try a few cells first.
         if len(text) > 4 * _PROBE_CELLS:
             text[:_PROBE_CELLS].cast(pa.float64())
-        return text.cast(pa.float64())
+        if len(text) < _THREADED_CELLS or not isinstance(text, pa.ChunkedArray):
+            return text.cast(pa.float64())
+        with ThreadPoolExecutor(pa.cpu_count()) as pool:
+            return pa.chunked_array(pool.map(lambda chunk: chunk.cast(pa.float64()), text.chunks))
     except pa.ArrowInvalid:
         return None
 

@@ -93,9 +93,9 @@ def _to_utf8(raw: bytes, source: str, encoding: str | None) -> bytes:
     """Return the text of a file in UTF-8, which Arrow reads, without a byte-order mark."""
     advice = f"Name its encoding with {option('encoding')}, or save it as {_FORMATS}."
     if encoding is None:
-        match = charset_normalizer.from_bytes(
-            raw, cp_isolation=["utf_8", "utf_16", "cp1252"]
-        ).best()
+        matches = charset_normalizer.from_bytes(raw, cp_isolation=["utf_8", "utf_16", "cp1252"])
+        # Not best(), which takes UTF-8 with a few minus signs or Chinese words for Windows-1252.
+        match = max(matches, key=lambda match: match.encoding == "utf_8", default=None)
         if match is None:
             raise InputError(f"{source} is not text in UTF-8, UTF-16 or Windows-1252. {advice}")
         text = raw if match.encoding == "utf_8" else str(match).encode()

@@ -124,4 +124,6 @@ def _is_summary(
         # The second pair leaves out the row just above, which may be another summary.
         summaries = [f(p) for p in (parts, parts[:-1]) if len(p) > 1 for f in (np.sum, np.mean)]
         verdicts.append(np.isclose(summaries, claimed, rtol=0.005, atol=0).any())
+    if not verdicts:
+        return not any(cells[label + 1 :])  # formulas that were never calculated
     return 2 * sum(map(bool, verdicts)) >= len(verdicts)

@@ -33,13 +33,12 @@ def read_workbook(raw: bytes, source: str, options: ReadOptions) -> Table:
         with calamine.CalamineWorkbook.from_filelike(io.BytesIO(raw)) as workbook:
             sheet, notes = _choose_sheet(workbook, source, options.sheet)
             top, left = sheet.start or (0, 0)
-            n_cells = (top + sheet.height) * (left + sheet.width)
-            limits.check_limit(source, n_cells, limits.MAX_SHEET_CELLS, "cells in one sheet")
+            limits.check_sheet(source, top + sheet.height, left + sheet.width, len(raw))
             cells = sheet.to_python()
     except _DAMAGE as error:
         raise InputError(
             f"{source} cannot be opened as a workbook ({quoted(str(error))}). It is damaged, "
-            "protected by a password, or an archive that has to be unpacked first."
+            "too large, protected by a password, or an archive that has to be unpacked first."
         ) from None
 
     notation = Notation.given(options.decimal, options.missing)
@@ -63,8 +62,7 @@ def _check_archive(raw: bytes, source: str) -> None:
                 places = _FILLED_CELL.findall(archive.read(part))
                 n_rows = max((int(row) for _, row in places), default=0)
                 n_columns = max(map(_column_number, {column for column, _ in places}), default=0)
-                what = "cells in one sheet, up to its last filled row and column"
-                limits.check_limit(source, n_rows * n_columns, limits.MAX_SHEET_CELLS, what)
+                limits.check_sheet(source, n_rows, n_columns, len(raw))
 
 
 def _column_number(letters: bytes) -> int:
@@ -84,11 +82,11 @@ def _choose_sheet(
             by_key |= {name.strip().casefold(): name for name in names}
         if (name := by_key.get(str(wanted).strip().casefold())) is None:
             raise InputError(f"{source} has no sheet {quoted(wanted)}. Its sheets are {choices}.")
-        return workbook.get_sheet_by_name(name), []
+        return workbook.get_sheet_by_name(name, load_merged_cells=False), []
 
     best = None
     for entry in sorted(worksheets, key=lambda s: s.visible != calamine.SheetVisibleEnum.Visible):
-        sheet = workbook.get_sheet_by_name(entry.name)
+        sheet = workbook.get_sheet_by_name(entry.name, load_merged_cells=False)
         if best is None or sheet.height > best.height:
             best = sheet
         if sheet.height > 1 and sheet.width > 1:  # a cover sheet is a single column of remarks

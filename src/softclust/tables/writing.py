@@ -8,7 +8,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from softclust.tables.column import as_text, holds_typed_numbers
+from softclust.tables.column import to_arrow
 from softclust.tables.numbers import cast_to_float, matches, to_ascii_signs
 from softclust.tables.spellings import FORMULA_START, NUMBER
 
@@ -37,7 +37,7 @@ def write_csv(frame: pd.DataFrame, file: BinaryIO, *, sep: str = ",", decimal: s
     """
     names = _text_cells(pa.array([str(name) for name in frame.columns], _TEXT), sep)
     file.write((sep.join(names.to_pylist()) + "\n").encode())
-    columns = [_to_arrow(series) for _, series in frame.items()]
+    columns = [to_arrow(series) for _, series in frame.items()]
     if not columns:
         return
     n_rows = max(_FEWEST_BATCH_ROWS, _BATCH_CELLS // len(columns))
@@ -52,17 +52,9 @@ def write_csv(frame: pd.DataFrame, file: BinaryIO, *, sep: str = ",", decimal: s
             file.write(lines)
 
 
-def _to_arrow(series: pd.Series) -> pa.Array:
-    """Return numbers as they are, to be formatted batch by batch, and all else as text."""
-    if holds_typed_numbers(series) and not isinstance(series.dtype, pd.SparseDtype):
-        return pa.array(series, from_pandas=True)
-    return as_text(series)
-
-
-def _cells(column: pa.Array, sep: str, decimal: str) -> pa.Array:
+def _cells(part: pa.ChunkedArray, sep: str, decimal: str) -> pa.Array:
     """Return part of a column as it should stand in the file."""
-    if isinstance(column, pa.ChunkedArray):
-        column = column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
+    column = part.chunk(0) if part.num_chunks == 1 else part.combine_chunks()
     if column.type == _TEXT:
         is_plain = sep not in ".+-" and cast_to_float(column) is not None
         return column if is_plain else _text_cells(column, sep)

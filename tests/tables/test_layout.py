@@ -1,0 +1,204 @@
+"""A text file as people save it gives the same table as the clean one, or a clear message."""
+
+import gzip
+import re
+
+import numpy as np
+import pytest
+from numpy.testing import assert_array_equal
+
+from softclust.errors import InputError
+
+CLEAN = """\
+city,income,score,kind
+Köln,1234.5,-0.25,a
+New York,98765.25,1.5,b
+Oslo,850,,a
+Köln,2400,3.125,b
+Oslo,1999.75,-2,a
+"""
+HEADER, *ROWS = CLEAN.splitlines(keepends=True)
+BODY = "".join(ROWS)
+GERMAN = CLEAN.replace(",", ";").replace(".", ",")
+
+
+def each_cell(spell):
+    return "".join(",".join(map(spell, line.split(","))) + "\n" for line in CLEAN.splitlines())
+
+
+FORMS = {
+    "clean": CLEAN,
+    "tabs": CLEAN.replace(",", "\t"),
+    "bars": CLEAN.replace(",", "|"),
+    "semicolons": CLEAN.replace(",", ";"),
+    "decimal commas": GERMAN,
+    "thousands points": GERMAN.replace("1234", "1.234").replace("2400", "2.400"),
+    "thousands spaces": GERMAN.replace("98765", "98\N{NARROW NO-BREAK SPACE}765"),
+    "thousands commas": CLEAN.replace("1234.5", '"1,234.5"').replace("2400", '"2,400"'),
+    "quoted decimal commas": each_cell(lambda cell: '"' + cell.replace(".", ",") + '"'),
+    "sep line": "sep=;\n" + GERMAN,
+    "BOM": CLEAN.encode("utf-8-sig"),
+    "UTF-16": CLEAN.replace(",", "\t").encode("utf-16"),
+    "Windows-1252": CLEAN.encode("cp1252"),
+    "minus signs": CLEAN.replace("-", "\N{MINUS SIGN}"),
+    "decomposed accents": CLEAN.replace("ö", "o\N{COMBINING DIAERESIS}"),
+    "CRLF": CLEAN.replace("\n", "\r\n"),
+    "CR": CLEAN.replace("\n", "\r"),
+    "no last line end": CLEAN.rstrip(),
+    "gzip": gzip.compress(CLEAN.encode()),
+    "blank lines": "\n" + CLEAN.replace("\n", "\n\n"),
+    "blank rows": CLEAN.replace("b\n", "b\n,,,\n  \n"),
+    "title": "Survey of incomes\n\n" + CLEAN,
+    "title with commas": "Incomes, scores, kinds, cities, and more, 2024\n" + CLEAN,
+    "padded title": "Survey;;;\n;;;\n" + GERMAN,
+    "export details": "Exported,2024-01-31\nRows,5\n" + CLEAN,
+    "group names": "who,money,points,\n" + CLEAN,
+    "units": HEADER + ",EUR,(points),\n" + BODY,
+    "repeated header": HEADER + "".join(ROWS[:2]) + HEADER + "".join(ROWS[2:]),
+    "footer": CLEAN + "\nSource: the survey, 2024\nAll figures are before tax\n",
+    "totals": CLEAN + "Total,105249.5,2.375,\nMean,21049.9,0.594,\n",
+    "code fence": "```csv\n" + CLEAN + "```\n",
+    "trailing separators": CLEAN.replace("\n", ",\n"),
+    "trailing separators in rows": HEADER + BODY.replace("\n", ",,\n"),
+    "trailing separator in header": HEADER.replace("\n", ",\n") + BODY,
+    "empty margin": "".join("," + line for line in [HEADER, *ROWS]),
+    "spaces": each_cell(lambda cell: f" {cell} "),
+    "spaces before quotes": each_cell(lambda cell: f' "{cell}"'),
+    "quoted line break": CLEAN.replace("New York", '"New\nYork"'),
+    "letter case": CLEAN.replace("Oslo", "OSLO", 1),
+}
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_saved_form_gives_the_clean_table(read, form):
+    table = read(FORMS[form])
+    assert table.names == ["city", "income", "score", "kind"]
+    assert_array_equal(table.numbers("income"), [1234.5, 98765.25, 850, 2400, 1999.75])
+    assert_array_equal(table.numbers("score"), [-0.25, 1.5, np.nan, 3.125, -2])
+    assert table.levels("city").keys == ["köln", "new york", "oslo"]
+    assert_array_equal(table.levels("city").codes, [0, 1, 2, 0, 2])
+
+
+@pytest.mark.parametrize(
+    ("form", "notes"),
+    [
+        ("clean", []),
+        ("trailing separator in header", []),
+        ("decimal commas", ["decimal commas"]),
+        ("title", ["skipped 2 lines above the header"]),
+        ("units", ["skipped the units on line 2"]),
+        ("totals", ["skipped 2 lines below the table, from 'Total 105249.5 2.375'"]),
+    ],
+)
+def test_notes_tell_what_was_decided(read, form, notes):
+    assert read(FORMS[form]).notes == notes
+
+
+@pytest.mark.parametrize(
+    "last_row", ["Bern,,,", "Bern", "Total,7,9,a", "Rio de Janeiro,1,,", ",,,b", "NA,NA,NA,NA"]
+)
+def test_odd_last_row_of_data_is_kept(read, last_row):
+    assert len(read(CLEAN + last_row)) == 6
+
+
+@pytest.mark.parametrize("first_row", ["Bern,,,", "Bern,?,NA,a", "Bern,high,low,a", ",3,,"])
+def test_odd_first_row_of_data_is_kept(read, first_row):
+    table = read(HEADER + first_row + "\n" + BODY)
+    assert (table.names[0], len(table)) == ("city", 6)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        BODY,
+        "Title\n" + BODY,
+        "Bern,3,,\n" + "".join(ROWS[1:]),
+        "1,2\n3,4\n5,6\n7,8\n9,9\n",
+        "1,5;2,5\n3,5;4,5\n1,25;2\n3;4\n5;0\n",
+        "  1.5   20\n -3.25  4\n  5     6  \n7 8\n1 1\n",
+        "4\n7\n1\n8\n2\n",
+        "a,x\nb,y\na,y\nb,x\na,x\n",
+    ],
+)
+def test_file_without_header_keeps_its_first_row(read, text):
+    table = read(text)
+    assert (table.names[0], len(table)) == ("column_1", 5)
+    assert any("no header" in note for note in table.notes)
+
+
+@pytest.mark.parametrize(
+    "header", ["name,2019,2020,2021", ",850,900,975", "name,0,1,2", "name,2019,2020,total"]
+)
+def test_numbers_can_be_column_names(read, header):
+    table = read(header + "\na,1.5,2.5,0.5\nb,2.25,0.5,1.5\nc,0.75,1.25,2.5\nd,1.1,1.2,1.0\n")
+    assert (table.names[1:], len(table)) == (header.split(",")[1:], 4)
+
+
+def test_dates_can_be_column_names(read):
+    assert read("shop,2024-01-01,2024-01-02\na,1,2\nb,3,4\n").names[1] == "2024-01-01"
+
+
+def test_first_row_with_two_readings_asks_for_the_header_option(read):
+    text = "1,2,3\n5,1,7\n2,9,4\n"
+    with pytest.raises(InputError, match=r"line 1.*header=True or header=False"):
+        read(text)
+    assert read(text, header=True).names == ["1", "2", "3"]
+    assert len(read(text, header=False)) == 3
+
+
+@pytest.mark.parametrize(
+    ("text", "names"),
+    [
+        ("# x y\n1.5 2\n3 4.5\n", ["x", "y"]),
+        ('"x" "y"\n"a b" 1.5 2\n"c" 3 4.5\n', ["unnamed_1", "x", "y"]),
+        ("x\ty\na\t1.5\t2\nb\t3\t4.5\n", ["unnamed_1", "x", "y"]),
+        (",x\n0,1.5\n1,3\n", ["unnamed_1", "x"]),
+        ("Operator,Ann\nSite,Oslo\n\nx,y\n1.5,2\n3,4\n", None),
+        ("x\n1,5\n3\n", ["x"]),
+        ("x in cm\n1,5\n3,0\n", ["x in cm"]),
+        ("x,x,,x_2\n1.5,2,3,4\n3,4,5,1\n", ["x", "x_3", "unnamed_3", "x_2"]),
+    ],
+)
+def test_header_lines_up_with_its_columns(read, text, names):
+    table = read(text)
+    assert table.names == (names or ["x", "y"])
+    assert_array_equal(table.numbers(next(n for n in table.names if n[0] == "x")), [1.5, 3])
+
+
+def test_options_overrule_the_layout(read):
+    table = read("a:b\n1:2\nx:y\n1,5:2\n", sep=":", skip_rows=2, decimal=",")
+    assert (table.names, table.numbers("x")[0], table.sep) == (["x", "y"], 1.5, ":")
+
+
+def test_short_rows_are_filled_in_place(read):
+    table = read("a,b,c\n1,2,3\n4,5\n7,8,9\n6\n1,1,1\n")
+    assert_array_equal(table.numbers("b"), [2, 5, 8, np.nan, 1])
+    assert table.notes == ["filled 2 short rows with missing cells, first on line 3"]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (CLEAN + "Paris, Texas,1,2,a\n", "line 7: 'Paris, Texas,1,2,a' has 5 cells"),
+        ("x,y\n1,5,2,5\n3,5,4,5\n", "line 2: '1,5,2,5' has 4 cells"),
+        (CLEAN.replace(",b", ',"b', 1), "line 3: the quotation mark in '\"b' is not closed"),
+        (CLEAN.replace("Oslo", '"Oslo'), "line 4: the quotation mark"),
+        (CLEAN + '"Bern,1,2,a\n', "quotation mark"),
+        (CLEAN + '"Bern,1,2,a', "quotation mark"),
+    ],
+)
+def test_rows_are_never_cut_or_swallowed(read, text, message):
+    with pytest.raises(InputError, match=re.escape(message)):
+        read(text)
+
+
+def test_line_number_counts_titles_blanks_breaks_and_short_rows(read):
+    table = read('Title\n\nx,y,z\n1,"a\nb",1\n\n2,c\n3,d,1\noops,e,1\n4,f,2\n')
+    with pytest.raises(InputError, match="line 9, column 'x': 'oops'"):
+        table.numbers("x")
+
+
+def test_second_table_below_the_first_is_not_merged_silently(read):
+    table = read("x,y\n1,2\n3,4\n5,1\n\nu,v\n7,8\n9,1\n")
+    with pytest.raises(InputError, match="line 6, column 'x': 'u'"):
+        table.numbers("x")
