@@ -56,7 +56,9 @@ def _cells(part: pa.ChunkedArray, sep: str, decimal: str) -> pa.Array:
     """Return part of a column as it should stand in the file."""
     column = part.chunk(0) if part.num_chunks == 1 else part.combine_chunks()
     if column.type == _TEXT:
-        is_plain = sep not in ".+-" and cast_to_float(column) is not None
+        # Plain numbers need neither guard nor quotes, and a cast finds them sooner than a pattern.
+        pointed = column if decimal == "." else pc.replace_substring(column, decimal, ".")
+        is_plain = sep not in decimal + ".+-" and cast_to_float(pointed) is not None
         return column if is_plain else _text_cells(column, sep)
     text = column.cast(_TEXT)
     if decimal != ".":
