@@ -3,44 +3,68 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from softclust.errors import CollapseWarning, InputError, SoftclustWarning
+from softclust.errors import CollapseWarning as CollapseWarning
+from softclust.errors import InputError as InputError
+from softclust.errors import SoftclustWarning as SoftclustWarning
 
 if TYPE_CHECKING:
-    from softclust import datasets, metrics, progress
-    from softclust.estimators.cmeans import FuzzyCMeans, HardCMeans
-    from softclust.workflow.clustering import Clustering, load
-    from softclust.workflow.fitting import cluster
+    from softclust import datasets as datasets
+    from softclust import metrics as metrics
+    from softclust import penalties as penalties
+    from softclust import progress as progress
+    from softclust import rules as rules
+    from softclust.estimators.cmeans import FuzzyCMeans as FuzzyCMeans
+    from softclust.estimators.cmeans import HardCMeans as HardCMeans
+    from softclust.estimators.cmeans import PossibilisticCMeans as PossibilisticCMeans
+    from softclust.estimators.custom import PredictionSorting as PredictionSorting
+    from softclust.estimators.custom import PrototypeClustering as PrototypeClustering
+    from softclust.estimators.densities import GathGeva as GathGeva
+    from softclust.estimators.densities import GaussianMixture as GaussianMixture
+    from softclust.estimators.ellipsoids import GustafsonKessel as GustafsonKessel
+    from softclust.estimators.regression import FuzzyCRegression as FuzzyCRegression
+    from softclust.estimators.semi_supervised import (
+        SemiSupervisedClustering as SemiSupervisedClustering,
+    )
+    from softclust.estimators.sequential import SequentialClustering as SequentialClustering
+    from softclust.estimators.variables import VariableClustering as VariableClustering
+    from softclust.estimators.varieties import FuzzyCVarieties as FuzzyCVarieties
+    from softclust.regularization import Regularization as Regularization
+    from softclust.workflow.clustering import Clustering as Clustering
+    from softclust.workflow.clustering import load as load
+    from softclust.workflow.fitting import cluster as cluster
 
 __version__ = "0.1.0"
 
-__all__ = [
-    "Clustering",
-    "CollapseWarning",
-    "FuzzyCMeans",
-    "HardCMeans",
-    "InputError",
-    "SoftclustWarning",
-    "cluster",
-    "datasets",
-    "load",
-    "metrics",
-    "progress",
-]
-
 # Loaded on first use, so that `softclust --help` waits for neither Numba nor scikit-learn.
+_MODULES = ("datasets", "metrics", "penalties", "progress", "rules")
 _HOMES = {
     "Clustering": "workflow.clustering",
     "FuzzyCMeans": "estimators.cmeans",
+    "FuzzyCRegression": "estimators.regression",
+    "FuzzyCVarieties": "estimators.varieties",
+    "GathGeva": "estimators.densities",
+    "GaussianMixture": "estimators.densities",
+    "GustafsonKessel": "estimators.ellipsoids",
     "HardCMeans": "estimators.cmeans",
+    "PossibilisticCMeans": "estimators.cmeans",
+    "PredictionSorting": "estimators.custom",
+    "PrototypeClustering": "estimators.custom",
+    "Regularization": "regularization",
+    "SemiSupervisedClustering": "estimators.semi_supervised",
+    "SequentialClustering": "estimators.sequential",
+    "VariableClustering": "estimators.variables",
     "cluster": "workflow.fitting",
     "load": "workflow.clustering",
 }
+
+__all__ = ["CollapseWarning", "InputError", "SoftclustWarning"]
+__all__ += [*_HOMES, *_MODULES]
 
 
 def __getattr__(name: str) -> Any:
     if name in _HOMES:
         return getattr(import_module(f"softclust.{_HOMES[name]}"), name)
-    if name in __all__:
+    if name in _MODULES:
         return import_module(f"softclust.{name}")
     raise AttributeError(f"module 'softclust' has no attribute {name!r}")
 

@@ -1,5 +1,7 @@
 """What softclust raises and warns about, and how its messages name an option."""
 
+import inspect
+import warnings
 from collections.abc import Callable
 from contextvars import ContextVar
 
@@ -28,3 +30,11 @@ option_spelling: ContextVar[Callable[[str, object], str]] = ContextVar(
 def option(name: str, value: object = None) -> str:
     """Spell an option as the reader would type it: `decimal=','`, or `--decimal ,` in a shell."""
     return option_spelling.get()(name, value)
+
+
+def warn(message: str, category: type[Warning] = SoftclustWarning) -> None:
+    """Warn at the line that called into softclust, however deep the cause lies."""
+    frame, level = inspect.currentframe(), 1
+    while frame and frame.f_globals.get("__name__", "").partition(".")[0] == "softclust":
+        frame, level = frame.f_back, level + 1
+    warnings.warn(message, category, stacklevel=level)

@@ -1,9 +1,10 @@
 """Rows as the kernels want them: near the origin, of moderate size, and cut into strips."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numba.extending import register_jitable
@@ -12,6 +13,8 @@ from numpy.typing import NDArray
 from softclust.arrays import Floats, Integers
 from softclust.engine.compiling import kernel
 from softclust.engine.lanes import STRIP_BYTES
+
+Side: TypeAlias = Mapping[str, NDArray[Any]]
 
 _CACHE_LINE = 64
 _FRAME_ROWS = 512
@@ -27,6 +30,15 @@ class UnusableCellError(ValueError):
         self.row, self.column = row, column
 
 
+def _quartiles(rows: NDArray[Any]) -> Floats:
+    """Each column's least value, three quartiles and largest value; 0 where one is not finite."""
+    ordered = np.sort(rows, axis=0).astype(np.float64)
+    last = np.maximum((ordered == ordered).sum(axis=0) - 1, 0)  # NaN sorts to the end.
+    values = ordered[np.arange(5)[:, None] * last // 4, np.arange(len(last))]
+    values[~np.isfinite(values)] = 0.0
+    return values
+
+
 class Frame(NamedTuple):
     """The engine's coordinates: `(x - origin) / unit`. The unit is a power of two, so exact."""
 
@@ -36,11 +48,7 @@ class Frame(NamedTuple):
     @classmethod
     def around(cls, X: NDArray[Any]) -> "Frame":
         """A frame that suits the bulk of the rows, whatever a few extreme ones do."""
-        ordered = np.sort(X[:: max(1, len(X) // _FRAME_ROWS)], axis=0).astype(np.float64)
-        last = np.maximum((ordered == ordered).sum(axis=0) - 1, 0)  # NaN sorts to the end.
-        quartiles = ordered[np.arange(5)[:, None] * last // 4, np.arange(len(last))]
-        quartiles[~np.isfinite(quartiles)] = 0.0
-        lowest, lower, median, upper, highest = quartiles
+        lowest, lower, median, upper, highest = _quartiles(X[:: max(1, len(X) // _FRAME_ROWS)])
         size = (upper - lower).max() or (highest - lowest).max() or np.abs(median).max() or 1.0
         return cls(median, math.ldexp(0.5, math.frexp(size)[1]))
 
@@ -59,6 +67,7 @@ class Block:
 
     `strips[s, feature, lane]` is a cell of row `s * lanes + lane`, and `weights[s, 0, lane]` that
     row's weight. Rows without an observed cell, and those that pad the last strip, weigh 0.
+    `side` holds what else is known of the rows, such as a label or a position, rows first.
     """
 
     first_row: int
@@ -66,11 +75,32 @@ class Block:
     strips: Floats
     weights: Floats
     has_missing: bool
+    side: Side
 
     @property
     def row_weights(self) -> Floats:
         """The weight of each row."""
         return self.weights.reshape(-1)[: self.n_rows]
+
+    @property
+    def rows(self) -> Floats:
+        """The rows as an ordinary matrix."""
+        return unpack(self.strips, self.n_rows)
+
+    def pad(self, values: Floats, n_columns: int | None = None) -> Floats:
+        """A copy of `values[column, row]` as `[column, strip, lane]`, with zeros where it has none."""
+        n_strips, _, lanes = self.strips.shape
+        padded = np.zeros((n_columns or len(values), n_strips * lanes), self.strips.dtype)
+        padded[: len(values), : self.n_rows] = values
+        return padded.reshape(-1, n_strips, lanes)
+
+    def blank(self, n_columns: int) -> Floats:
+        """Room for values of the layout that `pad` gives."""
+        return np.empty((n_columns, len(self.strips), self.strips.shape[2]), self.strips.dtype)
+
+    def trim(self, padded: Floats) -> Floats:
+        """The inverse of `pad`, without a copy."""
+        return padded.reshape(len(padded), -1)[:, : self.n_rows]
 
     @property
     def span(self) -> slice:
@@ -85,10 +115,21 @@ class Block:
         return np.flatnonzero(np.isnan(self.strips).all(axis=1).reshape(-1)[: self.n_rows])
 
 
-def take_rows(strips: Floats, rows: Integers) -> Floats:
-    """The rows at these positions, as an ordinary matrix."""
-    strip, lane = np.divmod(rows, strips.shape[2])
-    return strips[strip, :, lane]
+class Rows(NamedTuple):
+    """A few rows, picked from a block or a source."""
+
+    values: Floats
+    side: Side
+
+    @classmethod
+    def take(cls, strips: Floats, side: Side, positions: Integers) -> "Rows":
+        strip, lane = np.divmod(positions, strips.shape[2])
+        return cls(strips[strip, :, lane], {name: side[name][positions] for name in side})
+
+
+def unpack(strips: Floats, n_rows: int) -> Floats:
+    """Packed rows as an ordinary matrix."""
+    return strips.transpose(0, 2, 1).reshape(-1, strips.shape[1])[:n_rows]
 
 
 @register_jitable  # type: ignore[untyped-decorator]
@@ -107,7 +148,12 @@ def empty_strips(n_rows: int, n_features: int, dtype: np.dtype[Any]) -> Floats:
 
 
 def pack(
-    rows: NDArray[Any], weights: Floats | None, frame: Frame, first_row: int, strips: Floats
+    rows: NDArray[Any],
+    weights: Floats | None,
+    side: Side,
+    frame: Frame,
+    first_row: int,
+    strips: Floats,
 ) -> Block:
     """Fill `strips` with `rows`, which may be of any numeric type and layout, and make a block."""
     rows = np.ascontiguousarray(rows, strips.dtype).view()
@@ -126,7 +172,7 @@ def pack(
         packed_weights = _unit_weights(len(rows), strips.dtype)
     else:
         packed_weights = _pack_weights(weights, strips.dtype)
-    return Block(first_row, len(rows), strips, packed_weights, has_missing)
+    return Block(first_row, len(rows), strips, packed_weights, has_missing, side)
 
 
 def _pack_weights(weights: Floats, dtype: np.dtype[Any]) -> Floats:

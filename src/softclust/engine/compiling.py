@@ -14,7 +14,7 @@ from numba.extending import overload_method, register_jitable
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-_KERNEL_PACKAGES = ("engine", "prototypes")
+_KERNEL_PACKAGES = ("softclust.engine", "softclust.engine.rules", "softclust.prototypes")
 # Parts allocate nothing, so they can do without reference counts, which threads would fight over.
 _PART_OPTIONS = {"error_model": "numpy", "forceinline": True, "_nrt": False}
 _method_names: set[str] = set()
@@ -76,7 +76,7 @@ def _kernel_sources() -> bytes:
     """Digest of every file that holds parts: Numba itself watches only the kernel's own file."""
     digest = hashlib.sha256()
     for package in _KERNEL_PACKAGES:
-        for file in sorted((files("softclust") / package).iterdir(), key=lambda file: file.name):
+        for file in sorted(files(package).iterdir(), key=lambda file: file.name):
             if file.name.endswith(".py"):
                 digest.update(file.read_bytes())
     return digest.digest()

@@ -1,11 +1,12 @@
 """The one loop: a pass over the rows, new parameters, and again until they stop moving."""
 
 import math
+from collections.abc import Callable
+from dataclasses import replace
 from typing import NamedTuple, Self
 
 import numpy as np
 
-from softclust import progress
 from softclust.arrays import Floats
 from softclust.engine.acceleration import Anderson
 from softclust.engine.criterion import Criterion
@@ -52,44 +53,40 @@ class Descent:
 
     @property
     def radius(self) -> float:
-        """The root mean squared distance of rows from their clusters: the yardstick for steps.
+        """The typical distance of a row from its cluster."""
+        return self.criterion.prototype.radius(self.statistics)
 
-        The spread of the whole data would not do, since one distant group can make it any size.
-        """
-        mass = self.statistics.mass.sum()
-        return math.sqrt(self.objective / mass) if mass > 0 else 0.0
+    @property
+    def rank(self) -> float:
+        """What compares this solution with others. Lower is better."""
+        if (rule := self.criterion.ranking_rule) is None:
+            return self.objective
+        return replace(self.criterion, rule=rule).summarize(self.source, self.parameters).objective
 
     @property
     def converged(self) -> bool:
         """Whether the last step met the tolerance."""
         return self._step < self.stopping.tol
 
-    def run(self, tol: float = 0.0, stage: str | None = None) -> Self:
+    def run(self, tol: float = 0.0, on_step: Callable[[int, float], None] | None = None) -> Self:
         """Iterate until no cluster moves by `tol` radii (or the final tolerance, if larger)."""
         tol = max(tol, self.stopping.tol)
         while self._step >= tol and len(self.history) < self.stopping.max_iter:
             if self.history:
                 self._advance()
             self.history.append(self.objective)
-            self._update()
-            if stage:
-                progress.report(stage, len(self.history), objective=self.objective)
+            prototype, known = self.criterion.prototype, (self.statistics, self.source)
+            self.parameters = prototype.refit(self._evaluated, *known)
+            self._step = prototype.step(self._evaluated, self.parameters, *known)
+            if on_step:
+                on_step(len(self.history), self.objective)
         return self
-
-    def _update(self) -> None:
-        prototype = self.criterion.prototype
-        self.parameters = prototype.refit(self._evaluated, self.statistics, self.source)
-        moved = math.sqrt(prototype.squared_gaps(self.parameters, self._evaluated).max())
-        # A step that the rows' precision cannot resolve would repeat for ever.
-        resolution = 8 * self._precision * math.sqrt(np.vdot(self.parameters, self.parameters))
-        radius = self.radius
-        self._step = moved / radius if moved > resolution and radius > 0 else 0.0
 
     def _advance(self) -> None:
         """Evaluate the next point: the extrapolated one, unless J rises there."""
         if self._anderson:
             proposal = self._anderson.propose(self._evaluated, self.parameters)
-            if proposal is not self.parameters:
+            if proposal is not self.parameters and self.criterion.prototype.admits(proposal):
                 statistics = self.criterion.summarize(self.source, proposal)
                 rounding = 16 * self._precision * abs(self.objective)
                 if statistics.objective <= self.objective + rounding:

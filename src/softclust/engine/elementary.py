@@ -7,7 +7,16 @@ from numpy.polynomial import Chebyshev, Polynomial
 
 from softclust.arrays import Floats
 from softclust.engine.compiling import part
-from softclust.engine.lanes import Lanes, by_precision, full, load, split_binary, split_whole, store, where
+from softclust.engine.lanes import (
+    Lanes,
+    by_precision,
+    full,
+    load,
+    split_binary,
+    split_whole,
+    store,
+    where,
+)
 
 
 def _approximate(
@@ -66,6 +75,14 @@ def exp2(x: Lanes) -> Lanes:
     rest, power = split_whole(x)
     value = power * _polynomial(rest, by_precision(x, _EXP2_DOUBLE, _EXP2_SINGLE))
     return where(x > by_precision(x, -500.0, -80.0), value, 0.0)
+
+
+@part
+def power(x: Lanes, exponent: float) -> Lanes:
+    """x**exponent in float64, for x of at least 0 and a positive exponent. Stops short of infinity."""
+    if exponent == 1.0:
+        return x
+    return exp2(where(x > 0.0, minimum(exponent * log2(x), full(x, 1000.0)), -np.inf))
 
 
 @part

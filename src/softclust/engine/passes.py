@@ -1,4 +1,8 @@
-"""The two kernels that run over a block. Each fuses a prototype with a rule, a tile at a time."""
+"""The kernels that run over a block.
+
+`summarize` and `read` fuse a prototype with a rule, a tile at a time. The others run one stage of
+the same parts over a whole block, so that NumPy code can step in between.
+"""
 
 from typing import NamedTuple, Protocol
 
@@ -10,10 +14,10 @@ from softclust.engine.blocks import aligned_empty
 from softclust.engine.compiling import kernel, method, part
 from softclust.engine.elementary import minimum
 from softclust.engine.lanes import full, load, store, total, where
-from softclust.engine.rules import PER_ROW_COLUMNS, Reader, Rule, Tile
+from softclust.engine.rules.tile import PER_ROW_COLUMNS, Reader, Rule, Tile
 
 # Few enough that the rows, losses and weights of a tile stay in the first-level cache.
-_TILE_STRIPS = 8
+TILE_STRIPS = 8
 
 
 class Clusters(Protocol):
@@ -62,9 +66,15 @@ class Nearest(NamedTuple):
 
 
 @register_jitable  # type: ignore[untyped-decorator]
-def _scratch(n_columns: int, strips: Floats) -> Floats:
-    # The odd strip keeps the columns from competing for the same cache sets.
-    return aligned_empty((n_columns, _TILE_STRIPS + 1, strips.shape[2]), strips.dtype)  # type: ignore[no-any-return]
+def _scratch(n_columns: int, n_strips: int, like: Floats) -> Floats:
+    # An odd length keeps the columns from competing for the same cache sets.
+    return aligned_empty((n_columns, n_strips | 1, like.shape[2]), like.dtype)  # type: ignore[no-any-return]
+
+
+@register_jitable  # type: ignore[untyped-decorator]
+def _tile_around(losses: Floats, out: Floats, n_strips: int) -> Tile:
+    spare = _scratch(len(losses), n_strips, losses)
+    return Tile(n_strips, losses, out, spare, _scratch(PER_ROW_COLUMNS, n_strips, losses))
 
 
 @part
@@ -84,24 +94,25 @@ def summarize(
     noise_loss: float,
     mass: Floats,
     sums: Floats,
-) -> float:
-    """Losses -> update weights -> `mass` and `sums`. Returns the block's share of the objective."""
+) -> tuple[float, float]:
+    """Losses -> update weights -> `mass` and `sums`. Returns what `Rule.weigh` does."""
     n_columns = len(mass) + (noise_loss < np.inf)
-    losses, weights = _scratch(n_columns, strips), _scratch(n_columns, strips)
-    per_row = _scratch(PER_ROW_COLUMNS, strips)
-    objective = 0.0
-    for start in range(0, len(strips), _TILE_STRIPS):
-        rows = strips[start : start + _TILE_STRIPS]
-        tile = Tile(len(rows), losses, weights, per_row)
+    weights = _scratch(n_columns, TILE_STRIPS, strips)
+    room = _tile_around(_scratch(n_columns, TILE_STRIPS, strips), weights, TILE_STRIPS)
+    objective = loss = 0.0
+    for start in range(0, len(strips), TILE_STRIPS):
+        rows = strips[start : start + TILE_STRIPS]
+        tile = Tile(len(rows), room.losses, weights, room.spare, room.per_row)
         _fill_losses(tile, rows, clusters, noise_loss)
-        objective += rule.weigh(tile, row_weights[start:])
+        tile_objective, tile_loss = rule.weigh(tile, row_weights[start:])
+        objective, loss = objective + tile_objective, loss + tile_loss
         for cluster in range(len(mass)):
             weight = full(weights, 0.0)
             for strip in range(len(rows)):
                 weight += load(weights, cluster, strip)
             mass[cluster] += total(weight)
         clusters.summarize(rows, weights, sums)
-    return objective
+    return objective, loss
 
 
 @kernel
@@ -114,14 +125,34 @@ def read(
     out: Floats,
 ) -> None:
     """Losses -> the reader's values, in `out[column, strip]`."""
-    n_columns = n_clusters + (noise_loss < np.inf)
-    losses, values = _scratch(n_columns, strips), _scratch(max(n_columns, 3), strips)
-    per_row = _scratch(PER_ROW_COLUMNS, strips)
-    for start in range(0, len(strips), _TILE_STRIPS):
-        rows = strips[start : start + _TILE_STRIPS]
-        tile = Tile(len(rows), losses, values, per_row)
+    losses = _scratch(n_clusters + (noise_loss < np.inf), TILE_STRIPS, strips)
+    room = _tile_around(losses, _scratch(len(out), TILE_STRIPS, strips), TILE_STRIPS)
+    for start in range(0, len(strips), TILE_STRIPS):
+        rows = strips[start : start + TILE_STRIPS]
+        tile = Tile(len(rows), losses, room.out, room.spare, room.per_row)
         _fill_losses(tile, rows, clusters, noise_loss)
         reader.read(tile)
         for column in range(len(out)):
             for strip in range(len(rows)):
-                store(out, column, start + strip, load(values, column, strip))
+                store(out, column, start + strip, load(tile.out, column, strip))
+
+
+@kernel
+def weigh_losses(
+    losses: Floats, row_weights: Floats, rule: Rule, out: Floats
+) -> tuple[float, float]:
+    """The rule alone. `losses` is overwritten."""
+    return rule.weigh(_tile_around(losses, out, losses.shape[1]), row_weights)
+
+
+@kernel
+def read_losses(losses: Floats, reader: Reader, out: Floats) -> None:
+    """The reader alone. `losses` is overwritten."""
+    reader.read(_tile_around(losses, out, losses.shape[1]))
+
+
+@kernel
+def sum_weighted(strips: Floats, clusters: Clusters, weights: Floats, sums: Floats) -> None:
+    """The prototype's sums alone. `weights` is overwritten."""
+    for start in range(0, len(strips), TILE_STRIPS):
+        clusters.summarize(strips[start : start + TILE_STRIPS], weights[:, start:], sums)

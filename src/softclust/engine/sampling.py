@@ -5,11 +5,11 @@ from dataclasses import replace
 import numpy as np
 
 from softclust.arrays import Floats
-from softclust.engine.blocks import Block, Frame, take_rows
+from softclust.engine.blocks import Block, Frame, Rows
 from softclust.engine.criterion import Criterion
-from softclust.engine.rules import Hard
+from softclust.engine.rules.hard import Hard
 from softclust.engine.seeding import kmeans_plus_plus
-from softclust.engine.sources import ArraySource, MemorySource, add_up
+from softclust.engine.sources import GROUP, ArraySource, MemorySource, add_up
 
 _SAMPLE_ROWS = 8192
 _ROWS_PER_CLUSTER = 64
@@ -24,7 +24,7 @@ def draw_sample(
     is kept however few its rows. The sample's weights undo that preference.
     """
     size = max(_ROWS_PER_CLUSTER * n_clusters, min(_SAMPLE_ROWS, source.n_rows // 4))
-    if source.n_rows <= max(_SAMPLE_ROWS, 2 * size):
+    if source.n_rows <= max(_SAMPLE_ROWS, 2 * size) or GROUP in source.side:
         return source
     hard = replace(criterion, rule=Hard())
     total_weight = add_up(source, lambda block: float(block.weights.sum(dtype=np.float64)))
@@ -32,7 +32,7 @@ def draw_sample(
     def draw_rows(count: int, rough: Floats | None, total_loss: float) -> MemorySource:
         seed = rng.integers(1 << 62)
 
-        def from_block(block: Block) -> tuple[Floats, Floats]:
+        def from_block(block: Block) -> tuple[Rows, Floats]:
             rate = np.full(block.n_rows, count / total_weight)
             if rough is not None and total_loss > 0:
                 rate = hard.nearest(block, rough)[0] * np.float64(count / 2 / total_loss) + rate / 2
@@ -44,19 +44,21 @@ def draw_sample(
     return draw_rows(size, rough, hard.summarize(source, rough).objective)
 
 
-def _draw_from(block: Block, rate: Floats, rng: np.random.Generator) -> tuple[Floats, Floats]:
+def _draw_from(block: Block, rate: Floats, rng: np.random.Generator) -> tuple[Rows, Floats]:
     """Rows and their new weights. A row is drawn `rate` times its weight on average."""
     expected = (rate * block.row_weights).cumsum()
     # One draw from each unit of expectation varies less than independent draws.
     marks = np.arange(1, expected[-1] + 1) - rng.random(int(np.ceil(expected[-1])))
     rows, times = np.unique(expected.searchsorted(marks[marks < expected[-1]]), return_counts=True)
-    return take_rows(block.strips, rows), times / rate[rows]
+    return Rows.take(block.strips, block.side, rows), times / rate[rows]
 
 
 def _as_source(
-    like: MemorySource, rows: tuple[Floats, ...], weights: tuple[Floats, ...]
+    like: MemorySource, parts: tuple[Rows, ...], weights: tuple[Floats, ...]
 ) -> MemorySource:
+    rows = np.concatenate([part.values for part in parts])
+    side = {name: np.concatenate([part.side[name] for part in parts]) for name in like.side}
     unchanged = Frame(np.zeros(like.n_features), 1.0)
     return MemorySource(
-        ArraySource(np.concatenate(rows), np.concatenate(weights), unchanged, like.dtype, like.threads)
+        ArraySource(rows, np.concatenate(weights), unchanged, like.dtype, like.threads, side)
     )

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from typing import TypeAlias
 
 import numpy as np
 
@@ -11,7 +11,6 @@ from softclust.arrays import Floats
 from softclust.engine.criterion import Criterion
 from softclust.engine.descent import Descent, Stopping
 from softclust.engine.relocation import propose_moves
-from softclust.engine.seeding import SEEDINGS
 from softclust.engine.sources import MemorySource, Source
 
 # In radii. Descents are compared after steps this short, and only the best go on.
@@ -23,77 +22,91 @@ _SAMPLE_ERROR = 0.01
 _MOST_FINALISTS = 3
 _LEAST_GAIN = 1e-4
 
-ITERATING = "Iterating on all rows"
+#: Makes the start of the given number for a criterion, from a solver's sample.
+Seeding: TypeAlias = Callable[[Criterion, "Solver", int], Floats]
 
 
 @dataclass(frozen=True)
 class Solver:
     """Minimises any criterion over one set of rows.
 
-    `init` is the name of a seeding, or the caller's own start. That is obeyed: there are no
+    `init` is a seeding, or the caller's own start. That is obeyed: there are no
     restarts, and a cluster is moved only if it ends up empty or on top of another.
+    `draw_sample` is called only when the sample is needed, and must keep its result.
     """
 
     source: Source
     draw_sample: Callable[[], MemorySource]
     n_clusters: int
-    init: str | Floats
+    init: Seeding | Floats
     n_init: int
     stopping: Stopping
     rng: np.random.Generator
+    objective_unit: float = 1.0
+    #: The share of its objective by which the first start must be beaten.
+    head_start: float = 0.0
 
-    @cached_property
+    @property
     def sample(self) -> MemorySource:
-        """The rows on which starts are compared. They are drawn only if they are needed."""
+        """The rows on which starts are compared."""
         return self.draw_sample()
 
     def explore(self, criterion: Criterion, starts: Sequence[Floats] = ()) -> list[Descent]:
         """Different solutions on the sample, best first, from `starts` or else from `init`."""
-        if not isinstance(self.init, str):
-            starts = [self.init]
-        count = len(starts) or self.n_init
+        count = (len(starts) or self.n_init) if callable(self.init) else 1
         descents = []
         for number in range(count):
             progress.report("Comparing starts", number, count)
-            start = starts[number] if starts else self._seed(criterion)
-            descents.append(self._descend(criterion, self.sample, start).run(_ROUGH_TOL))
-        descents.sort(key=lambda descent: descent.objective)
+            if not callable(self.init):
+                start = self.init
+            else:
+                start = starts[number] if starts else self.init(criterion, self, number)
+            descents.append(Descent(criterion, self.sample, start, self.stopping).run(_ROUGH_TOL))
+        if self.head_start:
+            bar = descents[0].rank - self.head_start * abs(descents[0].rank)
+            descents = [descent for descent in descents if descent.rank < bar] or descents[:1]
+        descents.sort(key=lambda descent: descent.rank)
         best = self._relocate(descents[0], _ROUGH_TOL)
         return _distinct([best, *descents[best is descents[0] :]])
 
     def solve(self, criterion: Criterion, explored: Sequence[Descent] = ()) -> Descent:
         """The solution on all rows. `explored` saves calling `explore` again."""
-        if not isinstance(self.init, str):
-            descent = Descent(criterion, self.source, self.init, self.stopping).run(stage=ITERATING)
+        if not callable(self.init):
+            descent = self._finish(Descent(criterion, self.source, self.init, self.stopping))
             return self._relocate(descent, 0.0) if descent.converged else descent
         explored = explored or self.explore(criterion)
-        bar = explored[0].objective + _SAMPLE_ERROR * abs(explored[0].objective)
-        finalists = [descent for descent in explored[:_MOST_FINALISTS] if descent.objective <= bar]
+        bar = explored[0].rank + _SAMPLE_ERROR * abs(explored[0].rank)
+        finalists = [descent for descent in explored[:_MOST_FINALISTS] if descent.rank <= bar]
         if len(finalists) > 1 or self.sample is not self.source:
             finalists = _distinct([descent.run(_SAMPLE_TOL) for descent in finalists])
         if self.sample is not self.source:
+            progress.report("Comparing the best starts on all rows")
             finalists = [
-                self._descend(criterion, self.source, descent.parameters).run(_ROUGH_TOL)
+                Descent(criterion, self.source, descent.parameters, self.stopping).run(_ROUGH_TOL)
                 for descent in finalists
             ]
-        return min(finalists, key=lambda descent: descent.objective).run(stage=ITERATING)
+        return self._finish(min(finalists, key=lambda descent: descent.rank))
 
-    def _seed(self, criterion: Criterion) -> Floats:
-        return SEEDINGS[str(self.init)](criterion, self.sample, self.n_clusters, self.rng)
+    def _finish(self, descent: Descent) -> Descent:
+        def report(iteration: int, objective: float) -> None:
+            progress.report(
+                "Iterating on all rows", iteration, None, objective * self.objective_unit
+            )
 
-    def _descend(self, criterion: Criterion, source: Source, start: Floats) -> Descent:
-        return Descent(criterion, source, start, self.stopping)
+        return descent.run(on_step=report)
 
     def _relocate(self, descent: Descent, tol: float) -> Descent:
         """Move one cluster at a time, for as long as that lowers the objective."""
-        criterion, only_idle = descent.criterion, not isinstance(self.init, str)
+        criterion, only_idle = descent.criterion, not callable(self.init)
+        if criterion.known or not criterion.rule.follows_losses:
+            return descent
         for _ in range(2 * self.n_clusters):
             bar = descent.objective - _LEAST_GAIN * abs(descent.objective)
             for start in propose_moves(
                 criterion, self.sample, descent.parameters, self.rng, only_idle=only_idle
             ):
                 progress.report("Moving clusters to where they are needed")
-                rival = self._descend(criterion, descent.source, start).run(tol)
+                rival = Descent(criterion, descent.source, start, self.stopping).run(tol)
                 if rival.objective < bar:
                     descent = rival
                     break
@@ -114,7 +127,10 @@ def _distinct(descents: list[Descent]) -> list[Descent]:
 def _same_solution(first: Descent, second: Descent) -> bool:
     prototype, reach = first.criterion.prototype, (_SAME_SOLUTION * first.radius) ** 2
     return all(
-        prototype.squared_gaps(cluster, others).min() <= reach
-        for clusters, others in ((first.parameters, second.parameters), (second.parameters, first.parameters))
+        prototype.squared_gaps(others, cluster[None]).min() <= reach
+        for clusters, others in (
+            (first.parameters, second.parameters),
+            (second.parameters, first.parameters),
+        )
         for cluster in clusters
     )

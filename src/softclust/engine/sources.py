@@ -9,10 +9,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from softclust.arrays import Floats, Integers
-from softclust.engine.blocks import Block, Frame, empty_strips, pack, take_rows
+from softclust.engine.blocks import Block, Frame, Rows, Side, empty_strips, pack, unpack
 from softclust.engine.threads import Threads
 
 Result = TypeVar("Result")
+
+GROUP = "group"
 
 _CELLS_PER_BLOCK = 1 << 18
 _FEWEST_BLOCK_ROWS, _MOST_BLOCK_ROWS = 1 << 10, 1 << 16
@@ -35,7 +37,10 @@ def add_up(source: Source, function: Callable[[Block], Result]) -> Result:
 
 
 class ArraySource:
-    """An array that is packed a block at a time and never copied whole: for a single pass."""
+    """An array that is packed a block at a time and never copied whole: for a single pass.
+
+    Rows that depend on each other, through the side data "group", stay in one block.
+    """
 
     def __init__(
         self,
@@ -44,13 +49,16 @@ class ArraySource:
         frame: Frame,
         dtype: np.dtype[Any],
         threads: Threads,
+        side: Side | None = None,
     ) -> None:
         self.n_rows, self.n_features = X.shape
-        self.dtype, self.threads = dtype, threads
+        self.dtype, self.threads, self.side = dtype, threads, side or {}
         self._X, self._weights, self._frame = X, weights, frame
         # A power of two is a whole number of strips.
         rows = _CELLS_PER_BLOCK >> (self.n_features - 1).bit_length()
         rows = min(max(rows, _FEWEST_BLOCK_ROWS), _MOST_BLOCK_ROWS)
+        if GROUP in self.side:
+            rows *= -(-self.n_rows // rows)
         self.starts = range(0, self.n_rows, rows)
 
     def pack(self, start: int, strips: Floats | None = None) -> Block:
@@ -60,7 +68,8 @@ class ArraySource:
         if strips is None:
             strips = empty_strips(len(rows), self.n_features, self.dtype)
         weights = None if self._weights is None else self._weights[span]
-        return pack(rows, weights, self._frame, start, strips)
+        side = {name: values[span] for name, values in self.side.items()}
+        return pack(rows, weights, side, self._frame, start, strips)
 
     def map(self, function: Callable[[Block], Result]) -> Iterator[Result]:
         return self.threads.map(lambda start: function(self.pack(start)), self.starts)
@@ -71,7 +80,7 @@ class MemorySource:
 
     def __init__(self, array: ArraySource) -> None:
         self.n_rows, self.n_features, self.dtype = array.n_rows, array.n_features, array.dtype
-        self.threads = array.threads
+        self.threads, self.side = array.threads, array.side
         # One allocation, because a large one gets huge pages.
         self._strips = empty_strips(self.n_rows, self.n_features, self.dtype)
         lanes, step = self._strips.shape[2], array.starts.step
@@ -89,9 +98,27 @@ class MemorySource:
         parts = list(self.map(function))
         return parts[0] if len(parts) == 1 else np.concatenate(parts, axis=-1)
 
-    def take(self, rows: Integers) -> Floats:
+    def take(self, positions: Integers) -> Rows:
         """The rows at these positions."""
-        return take_rows(self._strips, rows)
+        return Rows.take(self._strips, self.side, positions)
+
+    def thinned(self, most: int) -> tuple[Floats, Floats]:
+        """Evenly spaced rows that have any weight, in float64, and their weights."""
+        positions = np.flatnonzero(self.weights)
+        positions = positions[:: 1 + len(positions) // most]
+        return self.take(positions).values.astype(np.float64), self.weights[positions]
+
+    @cached_property
+    def rows(self) -> Floats:
+        """All rows as an ordinary, read-only matrix, for updates that need them together."""
+        rows = unpack(self._strips, self.n_rows)
+        rows.flags.writeable = False
+        return rows
+
+    @cached_property
+    def column_orders(self) -> Integers:
+        """For each column, the positions that sort it. Missing cells come last."""
+        return np.argsort(np.ascontiguousarray(self.rows.T), axis=1)
 
     @cached_property
     def weights(self) -> Floats:

@@ -1,68 +1,75 @@
-"""Choosing the fuzzifier and the noise distance from the data. All of it runs on the sample."""
+"""Choosing how soft a rule is, and the noise distance, from the sample."""
 
 import math
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 
 import numpy as np
-from scipy.spatial.distance import pdist, squareform
 
 from softclust.arrays import Floats
 from softclust.engine.criterion import Criterion
 from softclust.engine.descent import Descent
-from softclust.engine.rules import Fuzzy, Hard
+from softclust.engine.prototype import Prototype
+from softclust.engine.rules.hard import Hard
+from softclust.engine.rules.tile import Rule
 from softclust.engine.solver import Solver
 from softclust.engine.sources import MemorySource
 
-_USUAL_M, _LOWEST_M = 2.0, 1.01
-_SEPARATION_KEPT = 0.8
-_SEPARATION_COLLAPSED = 0.3
+# Shares of the gaps between hard clusters.
+_KEPT_OVERALL, _KEPT_AT_WORST, _COLLAPSED = 0.8, 0.7, 0.3
 _SUSPECT_GAP = 0.5  # in radii
 _BOUND_ROWS = 1024
 _NOISE_ROUNDS = 3
 _NOISE_REACH = 3.0
 
 
-def choose_m(criterion: Criterion, solver: Solver) -> tuple[float, list[Descent]]:
-    """The largest m tried at which the centres stay nearly as far apart as hard c-means puts them.
+def halving(start: float, end: float) -> Iterator[float]:
+    """From `start` towards `end`, halving the rest of the way, in hundredths and short of `end`."""
+    hundredths = max(round(abs(start - end) * 100), 1)
+    while hundredths:
+        yield round(end + math.copysign(hundredths / 100, start - end), 2)
+        hundredths //= 2
 
-    Also returns the solutions that were found at that m.
+
+def sharpen(
+    criterion: Criterion,
+    solver: Solver,
+    reference: list[Descent],
+    values: Iterable[float],
+    make_rule: Callable[[float], Rule],
+) -> tuple[float, list[Descent]]:
+    """The first value whose rule keeps the clusters nearly as far apart as in the reference.
+
+    Returns the last value if none does, and in either case the solutions found with it.
     """
-    if solver.n_clusters == 1:
-        return _USUAL_M, []
-    return _lower_m(criterion, solver, solver.explore(replace(criterion, rule=Hard())))
+    starts = [descent.parameters for descent in reference]
+    for value in values:
+        explored = solver.explore(replace(criterion, rule=make_rule(value)), starts)
+        if solver.n_clusters == 1:
+            break
+        # Centres creep together slowly, so a rough solution would flatter the value.
+        overall, worst = _separation(explored[0].run(), reference[0])
+        if overall >= _KEPT_OVERALL and worst >= _KEPT_AT_WORST:
+            break
+    return value, explored
 
 
-def safer_m(descent: Descent, solver: Solver, m: float) -> float | None:
-    """A lower m to recommend if `m` has pulled the centres of `descent` together."""
-    if solver.n_clusters == 1 or _gaps(descent)[0] > _SUSPECT_GAP * descent.radius:
+def collapse_reference(descent: Descent, solver: Solver) -> list[Descent] | None:
+    """Hard solutions, if `descent` has pulled together clusters that they keep apart."""
+    if (
+        solver.n_clusters == 1
+        or np.fmin.reduce(_gaps(descent), None) >= _SUSPECT_GAP * descent.radius
+    ):
         return None
     hard = solver.explore(replace(descent.criterion, rule=Hard()))
-    if _separation(descent, hard[0]) >= _SEPARATION_COLLAPSED:
-        return None
-    return _lower_m(descent.criterion, solver, hard, below=m)[0]
-
-
-def _lower_m(
-    criterion: Criterion, solver: Solver, hard: list[Descent], below: float = math.inf
-) -> tuple[float, list[Descent]]:
-    m = round(min(_USUAL_M, (1 + collapse_bound(solver.sample)) / 2, (1 + below) / 2), 2)
-    starts = [descent.parameters for descent in hard]
-    while True:
-        m = max(m, _LOWEST_M)
-        explored = solver.explore(replace(criterion, rule=Fuzzy(m)), starts)
-        # Centres creep together slowly, so a rough solution would flatter m.
-        if m == _LOWEST_M or _separation(explored[0].run(), hard[0]) >= _SEPARATION_KEPT:
-            return m, explored
-        m = 1 + round((m - 1) * 100) // 2 / 100
+    return hard if _separation(descent, hard[0])[1] < _COLLAPSED else None
 
 
 def collapse_bound(rows: MemorySource) -> float:
     """The m above which the grand mean attracts all centres (Yu, Cheng and Huang 2004)."""
-    chosen = np.flatnonzero(rows.weights)
-    chosen = chosen[:: 1 + len(chosen) // _BOUND_ROWS]
-    points = rows.take(chosen).astype(np.float64)
+    points, weights = rows.thinned(_BOUND_ROWS)
     points[np.isnan(points)] = 0.0
-    shares = rows.weights[chosen] / rows.weights[chosen].sum()
+    shares = weights / weights.sum()
     points -= np.einsum("i,ij", shares, points)
     squared_lengths = np.einsum("ij,ij->i", points, points)
     points *= np.sqrt(shares / np.maximum(squared_lengths, np.finfo(np.float64).tiny))[:, None]
@@ -72,28 +79,33 @@ def collapse_bound(rows: MemorySource) -> float:
 
 
 def _gaps(descent: Descent) -> Floats:
-    """The distance from each centre to its nearest neighbour, in ascending order."""
-    distances = squareform(pdist(descent.parameters))
-    np.fill_diagonal(distances, np.inf)
-    return np.sort(distances.min(axis=1))
+    """The distances between the clusters, with NaN on the diagonal."""
+    prototype, clusters = descent.criterion.prototype, descent.parameters
+    squared = np.array([prototype.squared_gaps(clusters, cluster[None]) for cluster in clusters])
+    np.fill_diagonal(squared, np.nan)
+    return np.sqrt(squared)  # type: ignore[no-any-return]
 
 
-def _separation(soft: Descent, hard: Descent) -> float:
-    """The least share of a hard gap that is left. Sorted gaps need no matching of clusters."""
-    return float((_gaps(soft) / np.maximum(_gaps(hard), np.finfo(np.float32).tiny)).min())
+def _separation(soft: Descent, hard: Descent) -> tuple[float, float]:
+    """The share of the hard gaps that is left: overall, and at worst between neighbours."""
+    gaps = np.array([_gaps(soft), np.maximum(_gaps(hard), np.finfo(np.float32).tiny)])
+    sums = np.fmax(gaps, 0.0).sum(axis=(1, 2))
+    nearest = np.sort(np.fmin.reduce(gaps, axis=2))  # Sorted, clusters need no matching.
+    return sums[0] / sums[1], (nearest[0] / nearest[1]).min()
 
 
-def choose_noise_loss(criterion: Criterion, solver: Solver) -> float:
-    """The squared noise distance: three times the median distance to the nearest centre.
+def choose_noise_distance(prototype: Prototype, solver: Solver) -> float:
+    """Three times the median distance from a row to its cluster.
 
-    The centres are refitted against each estimate, since outliers distort the first ones. They are
+    The clusters are refitted against each estimate, since outliers distort the first ones. They are
     hard ones, which cannot collapse.
     """
-    plain = hard = replace(criterion, rule=Hard(), noise_loss=math.inf)
+    plain, distance = Criterion(prototype, Hard()), math.inf
     for _ in range(_NOISE_ROUNDS):
-        typical = _median_loss(plain, solver.sample, solver.explore(hard)[0].parameters)
-        hard = replace(plain, noise_loss=_NOISE_REACH**2 * typical)
-    return hard.noise_loss
+        fitted = solver.explore(replace(plain, noise_loss=prototype.loss_at(distance)))[0]
+        typical = _median_loss(plain, solver.sample, fitted.parameters)
+        distance = _NOISE_REACH * float(prototype.distance_at(np.array(typical)))
+    return distance
 
 
 def _median_loss(criterion: Criterion, rows: MemorySource, parameters: Floats) -> float:

@@ -1,8 +1,7 @@
 """Checks of parameters and data, made once, at the public edge."""
 
-import math
-from numbers import Integral, Real
-from typing import Any
+from numbers import Integral
+from typing import Any, NoReturn
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -11,20 +10,7 @@ from sklearn.utils.validation import validate_data
 from softclust.arrays import Floats
 from softclust.errors import InputError, option
 
-
-def check_count(name: str, value: object) -> int:
-    """`value` as a whole number of at least 1."""
-    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < 1:
-        raise InputError(f"{option(name, value)} is not a whole number of at least 1.")
-    return int(value)
-
-
-def check_number(name: str, value: object, wanted: str, *, zero_allowed: bool = False) -> float:
-    """`value` as a finite, positive number. `wanted` describes the legal values."""
-    number = float(value) if isinstance(value, Real) and not isinstance(value, bool) else math.nan
-    if not (0 < number < math.inf or (zero_allowed and number == 0)):
-        raise InputError(f"{option(name, value)} is not {wanted}.")
-    return number
+MOST_MATRIX_COLUMNS = 2000
 
 
 def check_jobs(value: object) -> int | None:
@@ -57,7 +43,12 @@ def check_rows(estimator: Any, X: Any, *, reset: bool) -> NDArray[Any]:
     if isinstance(X, np.ma.MaskedArray):
         X = X.astype(np.float64).filled(np.nan)
     rows = validate_data(
-        estimator, X, reset=reset, dtype="numeric", ensure_all_finite=False, skip_check_array=is_plain
+        estimator,
+        X,
+        reset=reset,
+        dtype="numeric",
+        ensure_all_finite=False,
+        skip_check_array=is_plain,
     )
     if rows.dtype.kind not in "fiub":
         rows = rows.astype(np.float64)
@@ -114,3 +105,46 @@ def check_no_empty_column(estimator: Any, X: NDArray[Any]) -> None:
     for column in np.flatnonzero(np.isnan(X[0])):
         if np.isnan(X[:64, column]).all() and np.isnan(X[:, column]).all():
             raise InputError(f"Column {name_column(estimator, column)} has no values, only NaN.")
+
+
+def check_finite(estimator: Any, X: NDArray[Any], *, missing_allowed: bool) -> None:
+    """Refuse infinity, and perhaps NaN, by row and column."""
+    unusable = np.isinf(X) if missing_allowed else ~np.isfinite(X)
+    if unusable.any():
+        refuse_cell(estimator, X, *np.argwhere(unusable)[0])
+
+
+def refuse_cell(estimator: Any, X: NDArray[Any], row: int, column: int) -> NoReturn:
+    """Say what is wrong with a cell."""
+    value, place = X[row, column], f"in row {row}, column {name_column(estimator, column)}"
+    if np.isnan(value):
+        name = type(estimator).__name__
+        raise InputError(f"X holds NaN {place}, and {name} cannot work with missing values.")
+    fault = "infinity" if np.isinf(value) else f"{value:g}, too far from the other values,"
+    raise InputError(f"X holds {fault} {place}.")
+
+
+def check_array_option(
+    name: str, value: Any, *shapes: tuple[int, ...], at_least: float = -np.inf
+) -> Floats:
+    """`value` as a finite float64 array of one of the shapes."""
+    try:
+        array = np.array(value, np.float64)
+    except (TypeError, ValueError):
+        raise InputError(f"{option(name)} must hold numbers.") from None
+    if array.shape not in shapes:
+        wanted = " or ".join(map(str, shapes))
+        raise InputError(f"{option(name)} has shape {array.shape}, but needs {wanted}.")
+    if not (np.isfinite(array) & (array >= at_least)).all():
+        bound = f" of at least {at_least:g}" if at_least > -np.inf else ""
+        raise InputError(f"{option(name)} must hold finite numbers{bound}.")
+    return array
+
+
+def check_matrix_size(estimator: Any, n_features: int, way_out: str) -> None:
+    """Refuse a method that keeps a square matrix for each cluster, where those would be huge."""
+    if n_features > MOST_MATRIX_COLUMNS:
+        raise InputError(
+            f"{type(estimator).__name__} keeps a matrix of columns by columns for each cluster, and "
+            f"{n_features:,} columns are past its limit of {MOST_MATRIX_COLUMNS:,}; {way_out}."
+        )

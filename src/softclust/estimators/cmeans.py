@@ -1,21 +1,98 @@
-"""Fuzzy and hard c-means."""
+"""Clusters that are points: fuzzy, hard and possibilistic c-means."""
 
-import warnings
-from dataclasses import replace
-from numbers import Real
+import math
 from typing import Any
 
-from softclust.engine.criterion import Criterion
-from softclust.engine.descent import Descent
-from softclust.engine.rules import Fuzzy, Hard, Rule
-from softclust.engine.solver import Solver
-from softclust.engine.tuning import choose_m, safer_m
-from softclust.errors import CollapseWarning, InputError, option
-from softclust.estimators.alternating import AlternatingClusterer
-from softclust.estimators.checks import check_number
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from sklearn.utils.metaestimators import available_if
+
+from softclust import rules
+from softclust.arrays import Floats
+from softclust.engine.prototype import Prototype
+from softclust.engine.sources import MemorySource
+from softclust.errors import InputError, option
+from softclust.estimators.base import working_dtype
+from softclust.estimators.checks import check_finite
+from softclust.estimators.clusterer import SoftClusterer
+from softclust.estimators.rule_fitting import USUAL_M
+from softclust.estimators.scoring import Scorer
+from softclust.estimators.standardizing import normalize_rows
+from softclust.penalties import Penalty
+from softclust.prototypes.directions import Directions
+from softclust.prototypes.medians import Medians
+from softclust.prototypes.points import Points
+from softclust.validation import check_choice
+
+METRICS = "euclidean", "manhattan", "cosine", "correlation"
+# Between rows of this length, the squared distance is 1 less the cosine.
+_LENGTH = math.sqrt(0.5)
 
 
-class FuzzyCMeans(AlternatingClusterer):
+class PointClusterer(SoftClusterer):
+    """What the metrics mean for the rows and the prototype."""
+
+    metric: str
+    standardize_rows: bool
+
+    @property
+    def _angular(self) -> bool:
+        return check_choice("metric", self.metric, METRICS) in ("cosine", "correlation")
+
+    @property
+    def _shifts(self) -> bool:  # type: ignore[override]
+        return not self._angular
+
+    @property
+    def _euclidean(self) -> bool:
+        return self.metric == "euclidean"
+
+    @available_if(lambda self: self._euclidean and not self.standardize_rows)  # type: ignore[untyped-decorator]
+    def impute(self, X: ArrayLike) -> Floats:
+        """A copy of `X` with each missing cell set to the centres' mean under the row's u^m.
+
+        That is the optimal completion of Hathaway and Bezdek (2001).
+
+        Parameters
+        ----------
+        X : array-like of shape (n_rows, n_features)
+
+        Returns
+        -------
+        ndarray of shape (n_rows, n_features)
+        """
+        rows = self._check_new_rows(X)
+        memberships = self._by_cluster(rows, Scorer.memberships)
+        weights = self._update_weights(self.rule_, self.m_ or USUAL_M, memberships)
+        weights[~weights.any(axis=1)] = 1.0  # A row that is wholly noise.
+        guesses = weights @ self.cluster_centers_ / weights.sum(axis=1, keepdims=True)
+        return np.where(np.isnan(rows), guesses, rows)
+
+    def _prototype(self) -> Prototype:
+        if self._angular:
+            return Directions(_LENGTH)
+        return Points() if self._euclidean else Medians()
+
+    def _prepare(self, X: NDArray[Any]) -> NDArray[Any]:
+        if not (self._angular or self.standardize_rows):
+            return X
+        check_finite(self, X, missing_allowed=True)
+        centered = self.standardize_rows or self.metric == "correlation"
+        if centered and X.shape[1] < 2:
+            cause = option("standardize_rows") if self.standardize_rows else "The correlation"
+            raise InputError(f"{cause} needs 2 columns or more, but X has 1 feature(s).")
+        size = _LENGTH / math.sqrt(X.shape[1]) if self._angular else 1.0
+        return normalize_rows(X, size, center=centered).astype(working_dtype(X), copy=False)
+
+    def _store(self, parameters: Floats, scorer: Scorer, source: MemorySource) -> None:
+        self.cluster_centers_ = parameters / _LENGTH if self._angular else parameters
+
+    def _parameters(self, model: Any) -> Floats:
+        centers = np.asarray(model.cluster_centers_, np.float64)
+        return centers * _LENGTH if self._angular else centers
+
+
+class FuzzyCMeans(PointClusterer):
     """Fuzzy c-means (Bezdek 1981).
 
     Minimises J, the sum of u^m D over rows and clusters, where D is the squared distance from the
@@ -28,9 +105,18 @@ class FuzzyCMeans(AlternatingClusterer):
     m : float or "auto", default "auto"
         The fuzzifier, above 1: the larger, the softer. "auto" takes 2 where that is safe, and less
         where 2 would pull the centres together, as it does with many columns.
+    metric : {"euclidean", "manhattan", "cosine", "correlation"}, default "euclidean"
+        D is the squared distance; the sum of absolute differences, with medians as centres; or 1
+        less the cosine or the correlation, with centres of length 1.
+    standardize_rows : bool, default False
+        Give each row mean 0 and standard deviation 1 first, so that only its profile counts.
+    rule : str or rule, default "fuzzy"
+        How distances become memberships. See `softclust.rules`.
     noise : float, "auto" or None, default None
         The distance beyond which a row belongs to no cluster (Davé 1991). "auto" takes three
         times the median distance from a row to its centre.
+    penalty : penalty or None, default None
+        See `softclust.penalties`.
     init : str, array-like or fitted model, default "k-means++"
         "k-means++" or "random"; centres of shape (n_clusters, n_features); memberships of shape
         (n_rows, n_clusters); or a model with `cluster_centers_`. A given start fixes the order of
@@ -56,8 +142,13 @@ class FuzzyCMeans(AlternatingClusterer):
     cluster_centers_ : ndarray of shape (n_clusters, n_features)
     labels_ : ndarray of shape (n_rows,)
         As `predict` gives them.
-    m_ : float
-        The fuzzifier that was used.
+    memberships_ : ndarray of shape (n_rows, n_clusters)
+        Only where the training rows carry data that new rows lack, such as a penalty's positions.
+        `labels_` then follows these, and not `predict`.
+    m_ : float or None
+        The fuzzifier that was used, if the rule has one.
+    rule_ : str or rule
+        The rule, with the values that were chosen for "auto".
     noise_distance_ : float or None
         The noise distance that was used.
     objective_ : float
@@ -66,7 +157,7 @@ class FuzzyCMeans(AlternatingClusterer):
         J after each iteration on all rows.
     n_iter_ : int
     collapsed_ : bool
-        Whether a given `m` pulled centres together. `fit` warns of that too.
+        Whether a given `m` or rule pulled centres together. `fit` warns of that too.
     n_features_in_, feature_names_in_
         As in scikit-learn.
 
@@ -83,7 +174,11 @@ class FuzzyCMeans(AlternatingClusterer):
         n_clusters: int = 3,
         *,
         m: float | str = "auto",
+        metric: str = "euclidean",
+        standardize_rows: bool = False,
+        rule: Any = "fuzzy",
         noise: float | str | None = None,
+        penalty: Penalty | None = None,
         init: Any = "k-means++",
         n_init: int = 10,
         max_iter: int = 1000,
@@ -95,7 +190,11 @@ class FuzzyCMeans(AlternatingClusterer):
     ) -> None:
         self.n_clusters = n_clusters
         self.m = m
+        self.metric = metric
+        self.standardize_rows = standardize_rows
+        self.rule = rule
         self.noise = noise
+        self.penalty = penalty
         self.init = init
         self.n_init = n_init
         self.max_iter = max_iter
@@ -105,48 +204,25 @@ class FuzzyCMeans(AlternatingClusterer):
         self.n_jobs = n_jobs
         self.verbose = verbose
 
-    def _check_rule(self) -> float:
-        if self.m == "auto":
-            return 2.0
-        if isinstance(self.m, Real) and float(self.m) <= 1:
-            raise InputError(
-                f"{option('m', self.m)} is not above 1. For memberships of 0 and 1, use hard "
-                f"c-means: HardCMeans, or {option('method', 'hcm')}."
-            )
-        return check_number("m", self.m, "a number above 1, or 'auto'")
 
-    def _solve(self, criterion: Criterion, solver: Solver) -> Descent:
-        if self.m == "auto":
-            self.m_, explored = choose_m(criterion, solver)
-            return solver.solve(replace(criterion, rule=self._fitted_rule()), explored)
-        self.m_ = float(self.m)
-        descent = solver.solve(replace(criterion, rule=self._fitted_rule()))
-        if self.tol > 0 and (better := safer_m(descent, solver, self.m_)):
-            self.collapsed_ = True
-            warnings.warn(
-                f"{option('m', self.m)} pulls centres together on this data, so their memberships "
-                f"say little. Use {option('m', better)} or {option('m', 'auto')}.",
-                CollapseWarning,
-                stacklevel=5,
-            )
-        return descent
-
-    def _fitted_rule(self) -> Rule:
-        return Fuzzy(self.m_)
-
-
-class HardCMeans(AlternatingClusterer):
+class HardCMeans(PointClusterer):
     """Hard c-means, better known as k-means, with missing cells and a noise cluster.
 
     Each row belongs wholly to the nearest centre. The parameters and attributes are those of
-    `FuzzyCMeans`, without `m` and `accelerate`. From given centres the iterations are Lloyd's.
+    `FuzzyCMeans`, without `m`, `rule` and `accelerate`. From given centres the iterations are
+    Lloyd's.
     """
+
+    rule = "hard"
 
     def __init__(
         self,
         n_clusters: int = 3,
         *,
+        metric: str = "euclidean",
+        standardize_rows: bool = False,
         noise: float | str | None = None,
+        penalty: Penalty | None = None,
         init: Any = "k-means++",
         n_init: int = 10,
         max_iter: int = 1000,
@@ -156,7 +232,10 @@ class HardCMeans(AlternatingClusterer):
         verbose: bool | int = False,
     ) -> None:
         self.n_clusters = n_clusters
+        self.metric = metric
+        self.standardize_rows = standardize_rows
         self.noise = noise
+        self.penalty = penalty
         self.init = init
         self.n_init = n_init
         self.max_iter = max_iter
@@ -165,11 +244,63 @@ class HardCMeans(AlternatingClusterer):
         self.n_jobs = n_jobs
         self.verbose = verbose
 
-    def _check_rule(self) -> float:
-        return 1.0
 
-    def _solve(self, criterion: Criterion, solver: Solver) -> Descent:
-        return solver.solve(criterion)
+class PossibilisticCMeans(PointClusterer):
+    """Possibilistic c-means: `FuzzyCMeans` under the rule `softclust.rules.Possibilistic`.
 
-    def _fitted_rule(self) -> Rule:
-        return Hard()
+    `predict_typicalities` tells how typical a row is of each cluster, whatever the others are, so
+    outliers score low everywhere and hardly move the centres. The default variant keeps fuzzy
+    memberships beside the typicalities, because with `variant="pcm"` neighbouring clusters merge.
+
+    The parameters are those of the rule and of `FuzzyCMeans`. The fitted scales are in
+    `rule_.scales`.
+    """
+
+    def __init__(
+        self,
+        n_clusters: int = 3,
+        *,
+        variant: str = "pfcm",
+        m: float | str = "auto",
+        eta: Any = "auto",
+        membership_weight: float = 1.0,
+        typicality_weight: float = 1.0,
+        scales: Any = "auto",
+        spread: float = 1.0,
+        metric: str = "euclidean",
+        standardize_rows: bool = False,
+        noise: float | str | None = None,
+        penalty: Penalty | None = None,
+        init: Any = "k-means++",
+        n_init: int = 10,
+        max_iter: int = 1000,
+        tol: float = 1e-4,
+        accelerate: bool = True,
+        random_state: Any = None,
+        n_jobs: int | None = None,
+        verbose: bool | int = False,
+    ) -> None:
+        self.n_clusters = n_clusters
+        self.variant = variant
+        self.m = m
+        self.eta = eta
+        self.membership_weight = membership_weight
+        self.typicality_weight = typicality_weight
+        self.scales = scales
+        self.spread = spread
+        self.metric = metric
+        self.standardize_rows = standardize_rows
+        self.noise = noise
+        self.penalty = penalty
+        self.init = init
+        self.n_init = n_init
+        self.max_iter = max_iter
+        self.tol = tol
+        self.accelerate = accelerate
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+        self.verbose = verbose
+
+    def _rule(self) -> rules.RuleSpec:
+        weights = self.membership_weight, self.typicality_weight
+        return rules.Possibilistic(self.variant, self.eta, *weights, self.scales, self.spread)

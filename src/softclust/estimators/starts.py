@@ -1,61 +1,103 @@
-"""The `init` parameter: a name, centres, memberships or a fitted model."""
+"""Where a fit starts: from rows, from a partition, or from fuzzy c-means."""
 
-from typing import Any
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
-from numpy.typing import NDArray
 
 from softclust.arrays import Floats
-from softclust.engine.blocks import Frame
+from softclust.engine.blocks import Block, Rows
+from softclust.engine.criterion import Criterion, summarize_weights
+from softclust.engine.descent import Stopping
+from softclust.engine.prototype import Prototype
+from softclust.engine.rules.hard import Hard
 from softclust.engine.seeding import SEEDINGS
-from softclust.errors import InputError, option
+from softclust.engine.solver import Seeding, Solver
+from softclust.engine.sources import Source, add_up
+from softclust.engine.tuning import choose_noise_distance
+from softclust.estimators.rule_fitting import choose_m
+from softclust.prototypes.points import Points
 
-_ROWS_AT_ONCE = 1 << 14
+INIT_NAMES = *SEEDINGS, "fcm"
+_POINT_STARTS = 10
+_PATCH_SHARE = 0.25
 
 
-def resolve_init(
-    init: Any,
-    X: NDArray[Any],
-    weights: Floats | None,
-    frame: Frame,
-    n_clusters: int,
-    exponent: float,
-) -> str | Floats:
-    """The name of a seeding, or centres in the engine's frame.
+def fit_to_weights(
+    prototype: Prototype, source: Source, n_clusters: int, weights: Callable[[Block], Floats]
+) -> Floats:
+    """The clusters that best fit the rows under `weights(block)[cluster, row]`."""
 
-    Memberships become the means under their power `exponent`. A matrix that could be either
-    centres or memberships is taken as centres.
-    """
-    if isinstance(init, str):
-        if init not in SEEDINGS:
-            raise InputError(f"{option('init', init)} is not one of {', '.join(SEEDINGS)}.")
-        return init
-    if hasattr(init, "fit"):
-        if not hasattr(init, "cluster_centers_"):
-            raise InputError(
-                "init is a model without cluster_centers_. Fit it first, and wrap it in "
-                "sklearn.frozen.FrozenEstimator if it has to survive clone()."
-            )
-        init = init.cluster_centers_
-    matrix = np.asarray(init, np.float64)
-    as_centers, as_memberships = (n_clusters, X.shape[1]), (len(X), n_clusters)
-    if matrix.shape not in (as_centers, as_memberships):
-        raise InputError(
-            f"init has shape {matrix.shape}, but centres need {as_centers} "
-            f"and memberships {as_memberships}."
+    def fit(prototype: Prototype, blank: Floats) -> Floats:
+        statistics = add_up(
+            source,
+            lambda block: summarize_weights(
+                prototype, block, blank, weights(block) * block.row_weights
+            ),
         )
-    if not np.isfinite(matrix).all():
-        raise InputError("init holds NaN or infinity.")
-    if matrix.shape == as_centers:
-        return frame.enter(matrix)
-    if (matrix < 0).any():
-        raise InputError("init holds negative memberships.")
+        return prototype.refit(blank, statistics, source)
 
-    sums, masses = np.zeros(as_centers), np.zeros(as_centers)
-    for start in range(0, len(X), _ROWS_AT_ONCE):
-        span = slice(start, start + _ROWS_AT_ONCE)
-        shares = matrix[span].T ** exponent * (1.0 if weights is None else weights[span])
-        rows = frame.enter(X[span])
-        sums += shares @ np.nan_to_num(rows)
-        masses += shares @ ~np.isnan(rows)
-    return np.divide(sums, masses, out=sums, where=masses > 0)
+    # Means come first, because other sums are taken around them.
+    means = fit(Points(), np.zeros((n_clusters, source.n_features)))
+    return (
+        means if type(prototype) is Points else fit(prototype, prototype.from_rows(Rows(means, {})))
+    )
+
+
+class Starts:
+    """The starts of one fit. With `robust`, outliers do not shape them."""
+
+    def __init__(self, solver: Solver, *, robust: bool) -> None:
+        seeding, stopping = self.seeding("k-means++"), Stopping(300, 1e-3, accelerate=True)
+        self._solver = replace(solver, init=seeding, n_init=_POINT_STARTS, stopping=stopping)
+        self._robust = robust
+
+    @cached_property
+    def points(self) -> Criterion:
+        """Hard c-means."""
+        points = Criterion(Points(), Hard())
+        if not self._robust:
+            return points
+        return replace(points, noise_loss=choose_noise_distance(Points(), self._solver) ** 2)
+
+    @cached_property
+    def fuzzy_c_means(self) -> tuple[float, Floats]:
+        """Its automatic m, and its centres on the sample."""
+        m, explored = choose_m(self.points, self._solver, euclidean=True)
+        return m, explored[0].parameters
+
+    def seeding(self, name: str) -> Seeding:
+        """The seeding of this name. With "fcm", the starts after the first are from k-means++."""
+        seed = SEEDINGS.get(name, SEEDINGS["k-means++"])
+
+        def start(criterion: Criterion, solver: Solver, number: int) -> Floats:
+            prototype, sample = criterion.prototype, solver.sample
+            if name == "fcm" and number == 0:
+                return self.around(self.fuzzy_c_means[1], prototype, sample)
+            if prototype.pointlike:
+                return seed(criterion, sample, solver.n_clusters, solver.rng)
+            centers = seed(self.points, sample, solver.n_clusters, solver.rng)
+            return self.around(centers, prototype, sample, patches=number % 2 == 1)
+
+        return start
+
+    def around(
+        self, centers: Floats, prototype: Prototype, source: Source, *, patches: bool = False
+    ) -> Floats:
+        """Clusters fitted to the rows nearest to each centre, or to a patch of the very nearest.
+
+        A patch is likely to lie on one line or in one regime, where a whole cell mixes several.
+        """
+
+        def weights(block: Block) -> Floats:
+            least, nearest, _ = self.points.nearest(block, centers)
+            cells = nearest == np.arange(len(centers))[:, None]
+            for cell in cells if patches else ():
+                ordered = np.sort(least[cell])
+                size = max(int(_PATCH_SHARE * len(ordered)), 2 * source.n_features + 2)
+                if size < len(ordered):
+                    cell &= least <= ordered[size]
+            return cells  # type: ignore[no-any-return]
+
+        return fit_to_weights(prototype, source, len(centers), weights)

@@ -1,5 +1,5 @@
 """Measures of a clustering, as functions over arrays."""
 
-from softclust.metrics.silhouette import fuzzy_silhouette
+from softclust.metrics.silhouette import fuzzy_silhouette, prototype_silhouette
 
-__all__ = ["fuzzy_silhouette"]
+__all__ = ["fuzzy_silhouette", "prototype_silhouette"]

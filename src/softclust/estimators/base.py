@@ -1,0 +1,199 @@
+"""The base of every estimator on the engine: what a subclass may vary, and scoring of new rows."""
+
+import math
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.base import BaseEstimator
+
+from softclust.arrays import Floats
+from softclust.engine.blocks import Frame, Side, UnusableCellError
+from softclust.engine.criterion import Criterion
+from softclust.engine.known import KnownLabels
+from softclust.engine.prototype import Prototype
+from softclust.engine.rules.tile import Rule
+from softclust.engine.solver import Solver
+from softclust.engine.sources import ArraySource, MemorySource
+from softclust.engine.threads import Threads
+from softclust.engine.tuning import choose_noise_distance
+from softclust.estimators.checks import check_jobs, refuse_cell
+from softclust.estimators.penalizing import penalize
+from softclust.estimators.rule_fitting import USUAL_M, compile_rule, update_weights
+from softclust.estimators.scoring import Scorer, Values
+from softclust.estimators.starts import Starts
+from softclust.prototypes.points import Points
+from softclust.rules import RuleSpec, check_rule
+
+FLOAT64 = np.dtype(np.float64)
+
+
+class EngineEstimator(BaseEstimator):  # type: ignore[misc]
+    """The defaults are those of Euclidean points. `softclust.estimators.fitting` does the fit."""
+
+    # Parameters. A subclass that does not offer one keeps the value here.
+    n_clusters: Any
+    m: float | str = "auto"
+    rule: Any = "fuzzy"
+    noise: float | str | None = None
+    penalty: Any = None
+    init: Any
+    n_init: int
+    max_iter: int
+    tol: float
+    accelerate: bool = False
+    random_state: Any
+    n_jobs: int | None
+    verbose: bool | int
+
+    cluster_centers_: Floats
+    rule_: RuleSpec
+    m_: float | None
+    noise_distance_: float | None
+    penalty_scale_: float
+    penalty_parameters_: Floats
+    collapsed_: bool
+
+    #: Whether the loss ignores where the origin is. Parameters then begin with a centre.
+    _shifts = True
+    #: Whether `fit` always keeps `memberships_`, since new rows cannot be scored in the same way.
+    _keeps_memberships = False
+
+    @property
+    def _euclidean(self) -> bool:
+        """Whether the prototype is `Points`."""
+        return False
+
+    @property
+    def _plain(self) -> bool:
+        """Whether nothing in the model has a unit, so that rows can be rescaled and be float32."""
+        return self._euclidean and self.penalty is None and self._rule() in ("fuzzy", "hard")
+
+    def _rule(self) -> RuleSpec:
+        return check_rule(self.rule)
+
+    def _compile_rule(self, rule: RuleSpec, m: float) -> Rule:
+        return compile_rule(rule, m)
+
+    def _update_weights(self, rule: RuleSpec, m: float, memberships: Floats) -> Floats:
+        return update_weights(rule, m, memberships)
+
+    def _criterion(self, prototype: Prototype, rule: Rule, noise_loss: float) -> Criterion:
+        return Criterion(prototype, rule, noise_loss)
+
+    def _known_labels(self) -> KnownLabels:
+        """How the side data `PRIOR` counts, in an estimator that gives any."""
+        raise NotImplementedError
+
+    def _prototype(self) -> Prototype:
+        """The kind of cluster, from the parameters and the fitted attributes."""
+        return Points()
+
+    def _fit_prototype(self, source: MemorySource) -> Prototype:
+        """The same, at the start of a fit, when it may learn what it needs of the rows."""
+        return self._prototype()
+
+    def _default_start(self, prototype: Prototype, solver: Solver, starts: Starts) -> Floats | None:
+        """The start that the estimator's inputs dictate, if they do."""
+        return None
+
+    def _head_start(self, solver: Solver) -> float:
+        """See `Solver.head_start`."""
+        return 0.0
+
+    def _auto_m(self, starts: Starts) -> float | None:
+        """What m="auto" means. None: as soft as keeps this model's own clusters apart."""
+        return None
+
+    def _fit_noise(
+        self, distance: float | None, prototype: Prototype, solver: Solver
+    ) -> tuple[float, float]:
+        """The noise distance, chosen if it is None, and the noise cluster's loss."""
+        distance = distance or choose_noise_distance(prototype, solver)
+        return distance, prototype.loss_at(distance)
+
+    def _noise_loss(self, unit: float) -> float:
+        assert self.noise_distance_ is not None
+        return self._prototype().loss_at(self.noise_distance_ / unit)
+
+    def _count_dimensions(self, n_features: int) -> int:
+        """The number of squares that add up to a loss."""
+        return n_features
+
+    def _store(self, parameters: Floats, scorer: Scorer, source: MemorySource) -> None:
+        """Set the fitted attributes from `parameters`, which are in the rows' own coordinates."""
+        self.cluster_centers_ = parameters
+
+    def _parameters(self, model: Any) -> Floats:
+        """The inverse of `_store`, for `model`: this estimator or a fitted one of its class."""
+        return np.asarray(model.cluster_centers_, np.float64)
+
+    def _continues_from(self, model: Any) -> bool:
+        """Whether all the parameters of a fitted model can be taken over, and not only centres."""
+        return False
+
+    def _shapes(self, n_clusters: int, n_features: int) -> dict[str, tuple[int, ...]]:
+        """The fitted arrays and numbers that make up the model, as a model file holds them."""
+        return {"cluster_centers_": (n_clusters, n_features)}
+
+    def _scorer(self) -> Scorer:
+        """Built from the public fitted attributes alone, so a loaded model gives the same bits."""
+        parameters, unit = self._parameters(self), 1.0
+        if self._plain:
+            # float64 differences need no centring. The unit only keeps their squares in range.
+            unit = math.ldexp(0.5, math.frexp(np.abs(parameters).max() or 1.0)[1])
+        frame = Frame(np.zeros(self._row_width), unit)
+        prototype, parameters = self._prototype(), parameters / unit
+        noise_loss = math.inf if self.noise_distance_ is None else self._noise_loss(unit)
+        if self.penalty is not None:
+            prototype = penalize(prototype, self.penalty, self.penalty_scale_, frame)
+            parameters = np.column_stack([parameters, self.penalty_parameters_])
+            noise_loss /= self.penalty_scale_
+        rule = self._compile_rule(self.rule_, self.m_ or USUAL_M)
+        return Scorer(self._criterion(prototype, rule, noise_loss), parameters, frame)
+
+    @property
+    def _row_width(self) -> int:
+        return int(self.n_features_in_)
+
+    def _score_rows(
+        self,
+        rows: NDArray[Any],
+        values: Values,
+        out: NDArray[Any],
+        scorer: Scorer | None = None,
+        weights: Floats | None = None,
+        side: Side | None = None,
+    ) -> NDArray[Any]:
+        """Fill `out` with the values of `rows`, always computing in float64."""
+        scorer = scorer or self._scorer()
+        with self._threads(rows) as threads:
+            source = ArraySource(rows, weights, scorer.frame, FLOAT64, threads, side)
+            return scorer.fill(out, source, values)
+
+    def _by_cluster(
+        self,
+        rows: NDArray[Any],
+        values: Values,
+        scorer: Scorer | None = None,
+        side: Side | None = None,
+    ) -> Floats:
+        """Shape (n_rows, n_clusters)."""
+        out = np.empty((len(self.cluster_centers_), len(rows)), working_dtype(rows))
+        return self._score_rows(rows, values, out, scorer, side=side).T
+
+    @contextmanager
+    def _threads(self, rows: NDArray[Any]) -> Iterator[Threads]:
+        """A pool for work on `rows`, in which a cell that the engine refuses is named."""
+        try:
+            with Threads(check_jobs(self.n_jobs)) as threads:
+                yield threads
+        except UnusableCellError as cell:
+            refuse_cell(self, rows, cell.row, cell.column)
+
+
+def working_dtype(X: NDArray[Any]) -> np.dtype[Any]:
+    """float32 for float32 rows, and float64 for all others."""
+    return X.dtype if X.dtype == np.float32 else FLOAT64

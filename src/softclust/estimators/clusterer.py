@@ -1,0 +1,160 @@
+"""The public methods that all clusterers of rows share."""
+
+from dataclasses import replace
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from sklearn.base import ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerMixin
+from sklearn.utils.metaestimators import available_if
+from sklearn.utils.validation import check_is_fitted
+
+from softclust import rules
+from softclust.arrays import Floats, Integers
+from softclust.estimators.base import EngineEstimator
+from softclust.estimators.checks import check_rows, check_weights
+from softclust.estimators.fitting import Fit
+from softclust.estimators.lifecycle import fit_method
+from softclust.estimators.scoring import Scorer
+from softclust.metrics import fuzzy_silhouette, prototype_silhouette
+from softclust.prototypes.points import Points
+
+
+class SoftClusterer(
+    ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, EngineEstimator
+):  # type: ignore[misc]
+    """A scikit-learn clusterer and transformer on the engine."""
+
+    @fit_method
+    def fit(self, X: ArrayLike, y: object = None, sample_weight: ArrayLike | None = None) -> Self:
+        """Find the clusters.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_rows, n_features)
+            Numbers, with NaN for a missing cell. They are not scaled, and never changed.
+        y : ignored
+        sample_weight : array-like of shape (n_rows,), optional
+            A row of weight 2 counts as two rows.
+
+        Returns
+        -------
+        self
+        """
+        rows = self._prepare(check_rows(self, X, reset=True))
+        Fit(self, rows, check_weights(sample_weight, len(rows))).run()
+        return self
+
+    def predict(self, X: ArrayLike) -> Integers:
+        """The cluster in which each row has its largest membership.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_rows, n_features)
+
+        Returns
+        -------
+        ndarray of shape (n_rows,)
+            Clusters count from 0. A noise row, or one without any observed cell, gets -1.
+        """
+        rows = self._check_new_rows(X)
+        return self._score_rows(rows, Scorer.labels, np.empty(len(rows), np.int32))
+
+    def predict_proba(self, X: ArrayLike) -> Floats:
+        """The membership of each row in each cluster.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_rows, n_features)
+
+        Returns
+        -------
+        ndarray of shape (n_rows, n_clusters)
+            A row sums to 1, less its membership in the noise cluster. A row without any observed
+            cell is shared equally.
+        """
+        return self._by_cluster(self._check_new_rows(X), Scorer.memberships)
+
+    @available_if(lambda self: isinstance(self._rule(), rules.Possibilistic))  # type: ignore[untyped-decorator]
+    def predict_typicalities(self, X: ArrayLike) -> Floats:
+        """How typical each row is of each cluster, from 0 to 1. Only under a possibilistic rule.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_rows, n_features)
+
+        Returns
+        -------
+        ndarray of shape (n_rows, n_clusters)
+        """
+        return self._by_cluster(self._check_new_rows(X), Scorer.typicalities)
+
+    def transform(self, X: ArrayLike) -> Floats:
+        """The distance, not squared, from each row to each cluster.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_rows, n_features)
+
+        Returns
+        -------
+        ndarray of shape (n_rows, n_clusters)
+            NaN for a row without any observed cell.
+        """
+        return self._by_cluster(self._check_new_rows(X), Scorer.distances, self._ruler())
+
+    def fit_predict(
+        self, X: ArrayLike, y: object = None, sample_weight: ArrayLike | None = None
+    ) -> Integers:
+        """Fit, and return `labels_`. The parameters are those of `fit`."""
+        return self.fit(X, y, sample_weight=sample_weight).labels_  # type: ignore[no-any-return]
+
+    def score(
+        self, X: ArrayLike, y: object = None, sample_weight: ArrayLike | None = None
+    ) -> float:
+        """The fuzzy silhouette of `X`, or -1 for a collapsed fit. Higher is better.
+
+        Unlike the objective it does not improve with every added cluster, so it can guide a grid
+        search. See `softclust.metrics.fuzzy_silhouette`, which samples large inputs. Where clusters
+        are not points, it is `softclust.metrics.prototype_silhouette`.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_rows, n_features)
+        y : ignored
+        sample_weight : array-like of shape (n_rows,), optional
+
+        Returns
+        -------
+        float
+        """
+        memberships = self.predict_proba(X)
+        if self.collapsed_:
+            return -1.0
+        if not isinstance(self._prototype(), Points):
+            return prototype_silhouette(self.transform(X), memberships, sample_weight=sample_weight)
+        return fuzzy_silhouette(self._check_new_rows(X), memberships, sample_weight=sample_weight)
+
+    @property
+    def _n_features_out(self) -> int:
+        return len(self.cluster_centers_)
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        tags.transformer_tags.preserves_dtype = ["float64", "float32"]
+        return tags
+
+    def _prepare(self, X: NDArray[Any]) -> NDArray[Any]:
+        """The rows as the prototype wants them."""
+        return X
+
+    def _check_new_rows(self, X: ArrayLike) -> NDArray[Any]:
+        check_is_fitted(self, "cluster_centers_")
+        return self._prepare(check_rows(self, X, reset=False))
+
+    def _ruler(self) -> Scorer:
+        """The scorer whose losses are plain distances."""
+        scorer = self._scorer()
+        criterion = replace(scorer.criterion, prototype=self._prototype())
+        return Scorer(criterion, self._parameters(self) / scorer.frame.unit, scorer.frame)

@@ -1,0 +1,288 @@
+"""Ellipsoids that are Gaussian densities: Gath-Geva clustering and EM."""
+
+import math
+from dataclasses import replace
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from scipy.special import chdtri, logsumexp
+
+from softclust import rules
+from softclust.arrays import Floats
+from softclust.engine.blocks import Block
+from softclust.engine.criterion import Criterion
+from softclust.engine.prototype import Prototype
+from softclust.engine.rules.softmax import Softmax, SoftMinimum
+from softclust.engine.rules.tile import Rule
+from softclust.engine.solver import Solver
+from softclust.errors import InputError, option
+from softclust.estimators.checks import check_rows, check_weights
+from softclust.estimators.ellipsoids import EllipsoidClusterer
+from softclust.estimators.fitting import Fit
+from softclust.estimators.lifecycle import fit_method
+from softclust.estimators.rule_fitting import USUAL_M
+from softclust.estimators.scoring import Scorer
+from softclust.estimators.starts import Starts
+from softclust.penalties import Penalty
+from softclust.prototypes.ellipsoids import Ellipsoids
+from softclust.regularization import Regularization
+
+_SHARE_BEYOND_AUTO_NOISE = 1e-3
+
+
+class DensityClusterer(EllipsoidClusterer):
+    """The likelihood, and what follows from it."""
+
+    noise_log_density_: float
+
+    _density = True
+
+    @fit_method
+    def fit(self, X: ArrayLike, y: object = None, sample_weight: ArrayLike | None = None) -> Self:
+        """Find the clusters. The parameters are those of `FuzzyCMeans.fit`."""
+        rows = check_rows(self, X, reset=True)
+        weights = check_weights(sample_weight, len(rows))
+        Fit(self, rows, weights).run()
+        self._measure_fit(rows, np.ones(len(rows)) if weights is None else weights)
+        return self
+
+    def score_samples(self, X: ArrayLike) -> Floats:
+        """The log density of the mixture, without any noise cluster, at each row's observed cells.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_rows, n_features)
+
+        Returns
+        -------
+        ndarray of shape (n_rows,)
+        """
+        return -self._soft_minima(self._check_new_rows(X), 1.0)
+
+    def score(
+        self, X: ArrayLike, y: object = None, sample_weight: ArrayLike | None = None
+    ) -> float:
+        """The mean of `score_samples`. Higher is better; on held-out rows it can choose a model."""
+        densities = self.score_samples(X)
+        return float(np.average(densities, weights=check_weights(sample_weight, len(densities))))
+
+    def bic(self, X: ArrayLike) -> float:
+        """The Bayesian information criterion on `X`. Lower is better."""
+        densities = self.score_samples(X)
+        return float(self._count_free_parameters() * math.log(len(densities)) - 2 * densities.sum())
+
+    def aic(self, X: ArrayLike) -> float:
+        """Akaike's information criterion on `X`. Lower is better."""
+        return float(2 * self._count_free_parameters() - 2 * self.score_samples(X).sum())
+
+    def _count_free_parameters(self) -> int:
+        c, p = self.cluster_centers_.shape
+        shape = {"full": p * (p + 1) // 2, "diag": p, "spherical": 1}[self.covariance_type] - 1
+        return int(c * (p + shape) + (c if self.adapt_sizes else 1) + (c - 1) * self.adapt_weights)
+
+    def _soft_minima(
+        self, rows: NDArray[Any], temperature: float, scorer: Scorer | None = None
+    ) -> Floats:
+        """Each row's -T ln(sum of exp(-loss / T)), by default under the bare mixture."""
+        bare = Criterion(self._prototype(), Softmax(1.0))
+        scorer = scorer or self._scorer()._replace(
+            criterion=bare, parameters=self._parameters(self)
+        )
+
+        def soft_minima(scorer: Scorer, block: Block) -> Floats:
+            reader = SoftMinimum(Softmax(temperature))
+            n_columns = len(scorer.parameters) + 1
+            minima = scorer.criterion.read(block, scorer.parameters, reader, n_columns)[0]
+            minima[block.empty_rows] = 0.0
+            return minima  # type: ignore[no-any-return]
+
+        return self._score_rows(rows, soft_minima, np.empty(len(rows)), scorer)
+
+    def _measure_fit(self, rows: NDArray[Any], weights: Floats) -> None:
+        self.log_likelihood_ = -float((weights * self._soft_minima(rows, 1.0)).sum())
+
+    def _auto_m(self, starts: Starts) -> float | None:
+        return USUAL_M
+
+    def _fit_noise(
+        self, distance: float | None, prototype: Prototype, solver: Solver
+    ) -> tuple[float, float]:
+        """The noise has the density of a typical starting cluster at that Mahalanobis distance."""
+        assert isinstance(prototype, Ellipsoids)
+        distance = distance or math.sqrt(chdtri(len(prototype.spreads), _SHARE_BEYOND_AUTO_NOISE))
+        start = solver.init
+        if callable(start):
+            start = start(Criterion(prototype, Softmax(1.0)), solver, 0)
+        loss = float(np.median(prototype.form(start).offsets)) + distance**2 / 2
+        self.noise_log_density_ = -loss
+        return distance, loss
+
+    def _noise_loss(self, unit: float) -> float:
+        return -self.noise_log_density_
+
+    def _shapes(self, n_clusters: int, n_features: int) -> dict[str, tuple[int, ...]]:
+        own: dict[str, tuple[int, ...]] = {"log_likelihood_": ()}
+        if self.noise is not None:
+            own["noise_log_density_"] = ()
+        return super()._shapes(n_clusters, n_features) | own
+
+    def _ruler(self) -> Scorer:
+        scorer, ellipsoids = super()._ruler(), self._ellipsoids(np.ones(self.n_features_in_))
+        mahalanobis = replace(ellipsoids, density=False, adapt_sizes=True)
+        return scorer._replace(criterion=replace(scorer.criterion, prototype=mahalanobis))
+
+
+class GathGeva(DensityClusterer):
+    """Fuzzy clusters with their own shape, size and weight (Gath and Geva 1989).
+
+    D is sqrt(det S) / weight × exp(Mahalanobis² / 2) under the fuzzy covariance S, and the
+    memberships follow from it as in fuzzy c-means. It is computed in logarithms. J is ruled by the
+    farthest rows, so starts are ranked by likelihood instead.
+
+    Parameters
+    ----------
+    n_clusters : int, default 3
+    m : float or "auto", default "auto"
+        "auto" is 2.
+    adapt_sizes, adapt_weights : bool, default True
+        Without these, all clusters have the same size or weight.
+    noise : float, "auto" or None, default None
+        A Mahalanobis distance. "auto" is the one that 0.1 % of a Gaussian lies beyond.
+    covariance_type, regularization, penalty, init, n_init, max_iter, tol, ...
+        As for `GustafsonKessel`.
+
+    Attributes
+    ----------
+    log_likelihood_ : float
+        Of the training rows, under the mixture that the clusters stand for.
+    objective_ : float
+        J, without any penalty. It is infinite if a row is very far from every cluster.
+    objective_history_ : ndarray of shape (n_iter_,)
+        Not J, but the sum of the logarithms of the rows' terms of J, plus a constant.
+    cluster_centers_, covariances_, weights_, labels_, ...
+        As for `GustafsonKessel`.
+    """
+
+    def __init__(
+        self,
+        n_clusters: int = 3,
+        *,
+        m: float | str = "auto",
+        covariance_type: str = "full",
+        adapt_sizes: bool = True,
+        adapt_weights: bool = True,
+        regularization: Regularization | None = None,
+        noise: float | str | None = None,
+        penalty: Penalty | None = None,
+        init: Any = "fcm",
+        n_init: int = 1,
+        max_iter: int = 1000,
+        tol: float = 1e-4,
+        random_state: Any = None,
+        n_jobs: int | None = None,
+        verbose: bool | int = False,
+    ) -> None:
+        self.n_clusters = n_clusters
+        self.m = m
+        self.covariance_type = covariance_type
+        self.adapt_sizes = adapt_sizes
+        self.adapt_weights = adapt_weights
+        self.regularization = regularization
+        self.noise = noise
+        self.penalty = penalty
+        self.init = init
+        self.n_init = n_init
+        self.max_iter = max_iter
+        self.tol = tol
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+        self.verbose = verbose
+
+    def _compile_rule(self, rule: rules.RuleSpec, m: float) -> Rule:
+        return Softmax(m - 1, m)
+
+    def _criterion(self, prototype: Prototype, rule: Rule, noise_loss: float) -> Criterion:
+        return Criterion(prototype, rule, noise_loss, ranking_rule=Softmax(1.0))
+
+    def _measure_fit(self, rows: NDArray[Any], weights: Floats) -> None:
+        super()._measure_fit(rows, weights)
+        assert self.m_ is not None
+        scorer = self._scorer()
+        criterion = replace(scorer.criterion, prototype=self._prototype())
+        scorer = Scorer(criterion, self._parameters(self), scorer.frame)
+        terms = self._soft_minima(rows, self.m_ - 1, scorer) - rows.shape[1] / 2 * math.log(
+            2 * math.pi
+        )
+        with np.errstate(over="ignore"):
+            self.objective_ = float(np.exp(logsumexp(terms, b=weights)))
+
+
+class GaussianMixture(DensityClusterer):
+    """A mixture of Gaussians, fitted by EM, with missing cells, weights and a noise cluster.
+
+    The memberships are the posterior probabilities, and `objective_` is the negative
+    log-likelihood.
+
+    Parameters
+    ----------
+    n_clusters : int, default 3
+    rule : "fuzzy", "hard" or Entropy, default "fuzzy"
+        The posteriors; classification EM; or posteriors at another temperature than 1.
+    covariance_type, adapt_sizes, adapt_weights, regularization, noise, penalty, init, ...
+        As for `GathGeva`.
+
+    Attributes
+    ----------
+    log_likelihood_ : float
+    cluster_centers_, covariances_, weights_, labels_, ...
+        As for `GustafsonKessel`.
+    """
+
+    def __init__(
+        self,
+        n_clusters: int = 3,
+        *,
+        covariance_type: str = "full",
+        adapt_sizes: bool = True,
+        adapt_weights: bool = True,
+        regularization: Regularization | None = None,
+        rule: Any = "fuzzy",
+        noise: float | str | None = None,
+        penalty: Penalty | None = None,
+        init: Any = "fcm",
+        n_init: int = 1,
+        max_iter: int = 1000,
+        tol: float = 1e-4,
+        accelerate: bool = True,
+        random_state: Any = None,
+        n_jobs: int | None = None,
+        verbose: bool | int = False,
+    ) -> None:
+        self.n_clusters = n_clusters
+        self.covariance_type = covariance_type
+        self.adapt_sizes = adapt_sizes
+        self.adapt_weights = adapt_weights
+        self.regularization = regularization
+        self.rule = rule
+        self.noise = noise
+        self.penalty = penalty
+        self.init = init
+        self.n_init = n_init
+        self.max_iter = max_iter
+        self.tol = tol
+        self.accelerate = accelerate
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+        self.verbose = verbose
+
+    def _rule(self) -> rules.RuleSpec:
+        rule = super()._rule()
+        if rule in ("fuzzy", rules.Entropy()):
+            return rules.Entropy(1.0)
+        if rule == "hard" or isinstance(rule, rules.Entropy):
+            return rule
+        raise InputError(
+            f"{option('rule', rules.name_rule(rule))} needs distances, and a mixture has densities. "
+            "Use it with Gustafson-Kessel clusters."
+        )

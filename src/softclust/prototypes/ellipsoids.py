@@ -1,0 +1,192 @@
+"""Ellipsoids: a centre, a covariance and a weight (Gustafson and Kessel 1979; Gath and Geva 1989)."""
+
+import math
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from softclust.arrays import Floats
+from softclust.engine.blocks import Rows
+from softclust.engine.prototype import Statistics
+from softclust.engine.sources import Source
+from softclust.prototypes.completion import complete_gaps
+from softclust.prototypes.quadratic import Completion, Form, Quadratic
+from softclust.prototypes.regularizing import limit_shapes, limit_sizes, limit_weights, sizes_of
+from softclust.regularization import Regularization
+
+# Singular data is fitted with this share of the columns' spread in every direction.
+_LEAST_VARIANCE = 1e-8
+_LEAST_WEIGHT = 1e-100
+_LOG_2_PI = math.log(2 * math.pi)
+
+
+@dataclass(eq=False)
+class Ellipsoids(Quadratic):
+    """A cluster's parameters are its centre, its covariance (or variances) and its weight.
+
+    With `density` the loss is -ln(weight × Gaussian density). Otherwise it is the squared
+    Mahalanobis distance, under a covariance rescaled to the size 1 / volume unless sizes adapt.
+    """
+
+    spreads: Floats  # a typical variance for each column
+    covariance_type: str = "full"
+    density: bool = False
+    adapt_sizes: bool = False
+    adapt_weights: bool = False
+    volumes: Floats | None = None
+    limits: Regularization = field(default_factory=Regularization)
+    overall_size: float = 1.0
+
+    def __post_init__(self) -> None:
+        self.full_scatter = self.covariance_type == "full"
+        self.interchangeable = self.volumes is None
+        # A mixture of covariances that share one size no longer does.
+        descends = (
+            self.adapt_sizes if self.density else not (self.adapt_sizes or self.adapt_weights)
+        )
+        self.extrapolates = descends and self.limits == Regularization()
+
+    @staticmethod
+    def join(centers: Floats, covariances: Floats, weights: Floats) -> Floats:
+        """The parameter matrix."""
+        return np.column_stack([centers, covariances.reshape(len(centers), -1), weights])
+
+    def split(self, parameters: Floats) -> tuple[Floats, Floats, Floats]:
+        """The inverse of `join`."""
+        p = len(self.spreads)
+        shape = (-1, p, p) if self.full_scatter else (-1, p)
+        return parameters[:, :p], parameters[:, p:-1].reshape(shape), parameters[:, -1]
+
+    def from_rows(self, rows: Rows) -> Floats:
+        n_clusters = len(rows.values)
+        covariance = np.diag(self.spreads) if self.full_scatter else self.spreads
+        covariances = np.repeat(covariance[None], n_clusters, axis=0)
+        return self.join(rows.values, covariances, np.full(n_clusters, 1 / n_clusters))
+
+    def make_form(self, parameters: Floats) -> Form:
+        centers, _, weights = self.split(parameters)
+        n_clusters, p = centers.shape
+        whitening, log_determinants = self._whiten(parameters)
+        factors = self._factors(log_determinants)
+        offsets = np.zeros(n_clusters)
+        if self.density:
+            offsets = (p * _LOG_2_PI + log_determinants) / 2 - np.log(weights)
+        if self.full_scatter:
+            axes = whitening * np.sqrt(factors)[:, None, None]
+            return Form(centers, np.empty((n_clusters, 0)), axes, 1.0, True, offsets)
+        diagonal = whitening**2 * factors[:, None]
+        return Form(centers, diagonal, np.empty((n_clusters, 0, p)), 1.0, False, offsets)
+
+    def refit(self, parameters: Floats, statistics: Statistics, source: Source) -> Floats:
+        centers, before, weights = self.split(parameters)
+        centers, covariances = self.moments(centers, statistics)
+        unused = statistics.mass == 0
+        if unused.all():
+            return parameters
+        covariances[unused] = before[unused]
+        shares = np.maximum(statistics.mass / statistics.mass.sum(), _LEAST_WEIGHT)
+        covariances = self._regularize(self._keep_invertible(covariances), shares)
+        weights = limit_weights(shares, self.limits) if self.adapt_weights else weights
+        return self.join(centers, covariances, weights)
+
+    def complete(
+        self, parameters: Floats, cluster: int, rows: Floats, weights: Floats
+    ) -> Completion:
+        """As in EM: missing cells take their conditional means, and add their covariance."""
+        form, covariance = self.form(parameters), self.split(parameters)[1][cluster]
+        gaps, missing = rows - form.centers[cluster], np.isnan(rows)
+        if self.full_scatter:
+            matrix = form.matrix(cluster)
+            factor = np.vdot(matrix, covariance) / len(matrix)
+            gaps, squared, log_precisions, hidden = complete_gaps(gaps, matrix / factor, weights)
+            squared = squared * factor
+        else:
+            gaps[missing] = 0.0
+            squared = gaps**2 @ form.diagonal[cluster]
+            log_precisions, hidden = missing @ -np.log(covariance), weights @ missing * covariance
+        counts = missing.sum(axis=1)
+        if self.density:
+            losses = squared + form.offsets[cluster] + (log_precisions - counts * _LOG_2_PI) / 2
+        else:
+            losses = squared * (rows.shape[1] / np.maximum(rows.shape[1] - counts, 1))
+        return Completion(gaps, losses, hidden.ravel())
+
+    def admits(self, parameters: Floats) -> bool:
+        _, covariances, weights = self.split(parameters)
+        scaled = covariances / self._scales(covariances)
+        eigenvalues = np.linalg.eigvalsh(scaled) if self.full_scatter else scaled
+        return bool(weights.min() > 0 and eigenvalues.min() > 0.999 * _LEAST_VARIANCE)
+
+    def cluster_weights(self, parameters: Floats) -> Floats | None:
+        return parameters[:, -1] if self.adapt_weights and not self.density else None
+
+    def squared_gaps(self, first: Floats, second: Floats) -> Floats:
+        """Measured against the second cluster's own covariance, so free of units."""
+        shifts, changes, reweighting = self.split(first - second)
+        whitening = self._whiten(second)[0]
+        if self.full_scatter:
+            shifts, changes = whitening @ shifts[:, :, None], whitening @ changes @ whitening.mT
+        else:
+            shifts, changes = whitening * shifts, whitening**2 * changes
+        return np.square(self.join(shifts.reshape(len(first), -1), changes / 2, reweighting)).sum(1)  # type: ignore[no-any-return]
+
+    def radius(self, statistics: Statistics) -> float:
+        return math.sqrt(len(self.spreads))
+
+    def resolution(self, parameters: Floats, source: Source) -> float:
+        return 0.0
+
+    def _whiten(self, parameters: Floats) -> tuple[Floats, Floats]:
+        """The inverse Cholesky factors of the covariances, and the log determinants."""
+        covariances = self.split(parameters)[1]
+        if not self.full_scatter:
+            return covariances**-0.5, np.log(covariances).sum(axis=1)
+        roots = np.linalg.cholesky(covariances)
+        deviations = np.diagonal(roots, axis1=1, axis2=2)
+        # Unit diagonals first, so that columns of very different size lose no digits.
+        inverses = np.tril(np.linalg.inv(roots / deviations[:, :, None])) / deviations[:, None, :]
+        return inverses, 2 * np.log(deviations).sum(axis=1)
+
+    def _factors(self, log_determinants: Floats) -> Floats:
+        """What multiplies the squared Mahalanobis distance in the loss."""
+        if self.density or self.adapt_sizes:
+            return np.full(len(log_determinants), 0.5 if self.density else 1.0)
+        sizes = np.exp(log_determinants / len(self.spreads))
+        return sizes if self.volumes is None else sizes * self.volumes
+
+    def _scales(self, covariances: Floats) -> Floats:
+        """The yardstick for each entry, below which a covariance counts as singular."""
+        if not self.full_scatter:
+            return self.spreads
+        roots = np.sqrt(np.maximum(np.diagonal(covariances, axis1=1, axis2=2), self.spreads))
+        return roots[:, :, None] * roots[:, None, :]
+
+    def _keep_invertible(self, covariances: Floats) -> Floats:
+        if self.covariance_type == "spherical":
+            least = _LEAST_VARIANCE * self.spreads.max()
+            variances = np.maximum(covariances.mean(axis=1, keepdims=True), least)
+            return np.repeat(variances, len(self.spreads), axis=1)
+        scales = self._scales(covariances)
+        if not self.full_scatter:
+            return np.maximum(covariances, _LEAST_VARIANCE * scales)
+        eigenvalues, vectors = np.linalg.eigh(covariances / scales)
+        lacking = np.maximum(_LEAST_VARIANCE - eigenvalues, 0.0)
+        return covariances + (vectors * lacking[:, None, :]) @ vectors.mT * scales  # type: ignore[no-any-return]
+
+    def _regularize(self, covariances: Floats, shares: Floats) -> Floats:
+        shared_size = self.density and not self.adapt_sizes
+        if self.limits == Regularization() and not shared_size:
+            return covariances
+        eigenvalues = covariances
+        if self.full_scatter:
+            eigenvalues, vectors = np.linalg.eigh(covariances)
+            eigenvalues = np.maximum(eigenvalues, eigenvalues[:, -1:] * 1e-15)
+        eigenvalues = limit_shapes(eigenvalues, self.limits, self.overall_size)
+        sizes = sizes_of(eigenvalues)[:, 0]
+        if shared_size:
+            eigenvalues *= (shares @ sizes / sizes)[:, None]
+        elif self.adapt_sizes:
+            eigenvalues *= (limit_sizes(sizes, self.limits) / sizes)[:, None]
+        if not self.full_scatter:
+            return eigenvalues
+        return self._keep_invertible((vectors * eigenvalues[:, None, :]) @ vectors.mT)

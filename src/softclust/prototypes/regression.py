@@ -1,0 +1,45 @@
+"""Regression: a cluster is a linear model, and the loss its residual (Hathaway and Bezdek 1993)."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from softclust.arrays import Floats
+from softclust.engine.blocks import Rows
+from softclust.engine.prototype import Statistics
+from softclust.engine.sources import Source
+from softclust.prototypes.quadratic import Form, Quadratic
+
+# Of the eigenvalues of a cluster's covariance of x, those below this share count as 0.
+_RANK_CUTOFF = 1e-13
+
+
+@dataclass(eq=False)
+class Regressions(Quadratic):
+    """For standardised rows whose last column is y. The loss is (1 - g) residual² + g mean z².
+
+    A cluster's parameters are its centre, through which the model passes, and its slopes.
+    """
+
+    x_weight: float
+    varying: Floats  # 1 for each column of x that is not constant, else 0
+
+    def from_rows(self, rows: Rows) -> Floats:
+        return np.pad(rows.values, ((0, 0), (0, len(self.varying))))
+
+    def make_form(self, parameters: Floats) -> Form:
+        centers, slopes = np.hsplit(parameters, [len(self.varying) + 1])
+        per_column = self.x_weight * self.varying / max(self.varying.sum(), 1)
+        diagonal = np.broadcast_to(np.append(per_column, 0.0), centers.shape)
+        residuals = np.column_stack([-slopes, np.ones(len(slopes))]) * np.sqrt(1 - self.x_weight)
+        return Form(centers, diagonal, residuals[:, None], 1.0, False, np.zeros(len(slopes)))
+
+    def refit(self, parameters: Floats, statistics: Statistics, source: Source) -> Floats:
+        centers, covariances = self.moments(parameters[:, : source.n_features], statistics)
+        inverses = np.linalg.pinv(covariances[:, :-1, :-1], _RANK_CUTOFF, hermitian=True)
+        fitted = np.column_stack([centers, (inverses @ covariances[:, :-1, -1:])[:, :, 0]])
+        return np.where(statistics.mass[:, None] > 0, fitted, parameters)
+
+    def resolution(self, parameters: Floats, source: Source) -> float:
+        # An exact fit has a radius of nearly 0, and slopes that rounding keeps moving.
+        return 1e-11

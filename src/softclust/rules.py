@@ -1,0 +1,151 @@
+"""Membership rules, for the `rule` parameter of the estimators.
+
+A rule turns the losses D of a row into its memberships u. The default, "fuzzy", is that of fuzzy
+c-means, with the estimator's `m`. "hard" gives each row to one cluster. A rule's name stands for
+its class with the defaults.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+from softclust.errors import InputError, option
+from softclust.validation import check_choice, check_number, is_auto
+
+
+@dataclass(frozen=True)
+class Entropy:
+    """u is proportional to exp(-D / temperature), so it falls off quickly (Li and Mukaidono 1995).
+
+    Parameters
+    ----------
+    temperature : float or "auto", default "auto"
+        In units of the loss; the higher, the softer. "auto" takes twice the variance, in one
+        direction, of the rows around hard clusters, or less where that would pull them together.
+    """
+
+    temperature: float | Literal["auto"] = "auto"
+
+    def __post_init__(self) -> None:
+        if not is_auto(self.temperature):
+            check_number("temperature", self.temperature, above=0, or_auto=True)
+
+
+@dataclass(frozen=True)
+class Polynomial:
+    """Memberships that reach exactly 0 and 1 (Klawonn and Höppner 2003).
+
+    Parameters
+    ----------
+    beta : float or "auto", default "auto"
+        From 0, which is fuzzy c-means at m = 2, to below 1, which is hard. A row belongs wholly to
+        a cluster whose loss is less than `beta` times the next one. "auto" takes 0.5, or more
+        where that would pull the clusters together.
+    """
+
+    beta: float | Literal["auto"] = "auto"
+
+    def __post_init__(self) -> None:
+        if not is_auto(self.beta):
+            check_number("beta", self.beta, at_least=0, below=1, or_auto=True)
+
+
+@dataclass(frozen=True)
+class Radial:
+    """A radial function of the distance d, normalised, as in Borgelt's programs.
+
+    The defaults are fuzzy c-means at m = 2. In general this rule lowers no objective.
+
+    Parameters
+    ----------
+    function : {"cauchy", "gauss"}, default "cauchy"
+        1 / (d^power + offset), or exp(-d^power / 2).
+    power : float, default 2
+    offset : float, default 0
+    normalization : {"sum1", "max1", "hard", "none"}, default "sum1"
+        A row's memberships sum to 1, have a largest of 1, are 0 and 1, or are left as they are.
+    weight_exponent : float, default 2
+        A row weighs u to this power in the update. It does not enter the memberships.
+    """
+
+    function: str = "cauchy"
+    power: float = 2.0
+    offset: float = 0.0
+    normalization: str = "sum1"
+    weight_exponent: float = 2.0
+
+    def __post_init__(self) -> None:
+        check_choice("function", self.function, ("cauchy", "gauss"))
+        check_choice("normalization", self.normalization, ("sum1", "max1", "hard", "none"))
+        check_number("power", self.power, above=0)
+        check_number("offset", self.offset, at_least=0)
+        check_number("weight_exponent", self.weight_exponent, above=0)
+
+
+@dataclass(frozen=True)
+class Possibilistic:
+    """Typicalities t, which are low for a row that is far from every cluster.
+
+    Parameters
+    ----------
+    variant : {"pfcm", "pcm", "fpcm"}, default "pfcm"
+        "pfcm" weighs a row by a u^m + b t^eta (Pal, Pal, Keller and Bezdek 2005). "pcm" has
+        typicalities alone, as its memberships, and its clusters may merge (Krishnapuram and Keller
+        1993). In "fpcm" the typicalities of a cluster sum to 1 (Pal, Pal and Bezdek 1997).
+    eta : float or "auto", default "auto"
+        The exponent of the typicalities, above 1. "auto" takes 2, or for "pfcm" less where that
+        would pull the clusters together.
+    membership_weight, typicality_weight : float, default 1
+        a and b, for "pfcm".
+    scales : sequence of float or "auto", default "auto"
+        For each cluster, the loss at which t is one half (over b). "auto" takes `spread` times the
+        cluster's mean loss in a fuzzy fit, from which the possibilistic fit then starts.
+    spread : float, default 1
+    """
+
+    variant: str = "pfcm"
+    eta: float | Literal["auto"] = "auto"
+    membership_weight: float = 1.0
+    typicality_weight: float = 1.0
+    scales: Sequence[float] | Literal["auto"] = "auto"
+    spread: float = 1.0
+
+    def __post_init__(self) -> None:
+        check_choice("variant", self.variant, ("pfcm", "pcm", "fpcm"))
+        if not is_auto(self.eta):
+            check_number("eta", self.eta, above=1, or_auto=True)
+        for name in "membership_weight", "typicality_weight", "spread":
+            check_number(name, getattr(self, name), above=0)
+        if self.variant != "pfcm" and (self.membership_weight, self.typicality_weight) != (1, 1):
+            raise InputError(
+                f"{option('membership_weight')} and {option('typicality_weight')} need "
+                f"{option('variant', 'pfcm')}."
+            )
+        if not is_auto(self.scales):
+            given = self.scales if hasattr(self.scales, "__len__") else [self.scales]
+            scales = tuple(check_number("scales", scale, above=0, or_auto=True) for scale in given)
+            object.__setattr__(self, "scales", scales)
+
+
+RuleSpec: TypeAlias = Literal["fuzzy", "hard"] | Entropy | Polynomial | Radial | Possibilistic
+
+RULE_CLASSES: dict[str, type[Entropy | Polynomial | Radial | Possibilistic]] = {
+    "entropy": Entropy,
+    "polynomial": Polynomial,
+    "radial": Radial,
+    "possibilistic": Possibilistic,
+}
+RULE_NAMES = "fuzzy", "hard", *RULE_CLASSES
+
+
+def check_rule(rule: object) -> RuleSpec:
+    """The rule that a `rule` parameter stands for."""
+    if isinstance(rule, Entropy | Polynomial | Radial | Possibilistic):
+        return rule
+    name = check_choice("rule", rule, RULE_NAMES)
+    return RULE_CLASSES[name]() if name in RULE_CLASSES else "hard" if name == "hard" else "fuzzy"
+
+
+def name_rule(rule: RuleSpec) -> str:
+    """The inverse of `check_rule`, less the rule's parameters."""
+    return rule if isinstance(rule, str) else type(rule).__name__.lower()
