@@ -28,10 +28,11 @@ def over_seeds(fit, n_seeds):
 def run():
     photograph = load_sample_image("china.jpg").reshape(-1, 3).astype(float)
     groups = overlapping_groups(1_000_000, 3, 8)
-    for name, X in {"china.jpg": photograph, "1,000,000 x 3": groups}.items():
+    # One run of scikit-fuzzy on the groups takes minutes.
+    for name, X, peer_runs in ("china.jpg", photograph, 3), ("1,000,000 x 3", groups, 1):
         ours(X, 8, 0, m=2)
         our_time, our_objectives = over_seeds(partial(ours, X, 8, m=2), 11)
-        peer_time, peer_objectives = over_seeds(partial(scikit_fuzzy, X, 8), 3)
+        peer_time, peer_objectives = over_seeds(partial(scikit_fuzzy, X, 8), peer_runs)
         work = f"Whole fit, {name}, 8 clusters"
         detail = f"{ms(our_time)}; scikit-fuzzy {ms(peer_time)}"
         yield Result(f"{work}: lead", detail, peer_time / our_time, 100)

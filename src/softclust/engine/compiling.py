@@ -92,7 +92,7 @@ class _CompileNotice(event.Listener):  # type: ignore[misc]
         if module.startswith("softclust.") and not self.given:
             self.given = True
             logging.getLogger("softclust").warning(
-                "softclust is compiling its kernels for this machine; later runs reuse them."
+                "softclust is compiling the code that this job needs, and will keep it for next time."
             )
 
     def on_end(self, compilation: Any) -> None:

@@ -24,6 +24,7 @@ from softclust.estimators.penalizing import penalize
 from softclust.estimators.rule_fitting import USUAL_M, compile_rule, update_weights
 from softclust.estimators.scoring import Scorer, Values
 from softclust.estimators.starts import Starts
+from softclust.penalties import Order
 from softclust.prototypes.points import Points
 from softclust.rules import RuleSpec, check_rule
 
@@ -136,7 +137,11 @@ class EngineEstimator(BaseEstimator):  # type: ignore[misc]
 
     def _shapes(self, n_clusters: int, n_features: int) -> dict[str, tuple[int, ...]]:
         """The fitted arrays and numbers that make up the model, as a model file holds them."""
-        return {"cluster_centers_": (n_clusters, n_features)}
+        shapes: dict[str, tuple[int, ...]] = {"cluster_centers_": (n_clusters, n_features)}
+        if self.penalty is not None:
+            n_own = int(isinstance(self.penalty, Order))
+            shapes |= {"penalty_scale_": (), "penalty_parameters_": (n_clusters, n_own)}
+        return shapes
 
     def _scorer(self) -> Scorer:
         """Built from the public fitted attributes alone, so a loaded model gives the same bits."""

@@ -120,6 +120,7 @@ class SequentialClustering(SoftClusterer):
         self.crowding_ = np.array([ball.crowding for ball in balls])
         self.sizes_ = np.array([ball.size for ball in balls])
         self.rule_, self.collapsed_, self.n_iter_ = "fuzzy", False, len(balls) + 1
+        self.noise_distance_ = None
         self.labels_ = self._score_rows(rows, Scorer.labels, np.empty(len(rows), np.int32))
         return self
 
@@ -202,4 +203,4 @@ class SequentialClustering(SoftClusterer):
 
     def _shapes(self, n_clusters: int, n_features: int) -> dict[str, tuple[int, ...]]:
         own = dict.fromkeys(("radii_", "crowding_", "sizes_"), (n_clusters,))
-        return {**super()._shapes(n_clusters, n_features), **own}
+        return {"cluster_centers_": (n_clusters, n_features), **own}

@@ -46,3 +46,8 @@ def unique_names(header: Iterable[str]) -> tuple[list[str], list[str]]:
             renamed.append(quoted(name))
         names.append(name)
     return names, [f"renamed repeated column names to {listed(renamed)}"] if renamed else []
+
+
+def printable(text: str) -> str:
+    """Escape control characters, which a terminal would obey."""
+    return "".join(c if c.isprintable() else " " if c.isspace() else ascii(c)[1:-1] for c in text)

@@ -13,7 +13,7 @@ from softclust.tables.table import Table
 
 Names = str | Iterable[str]
 
-_RESULT_NAME = re.compile(r"cluster|membership_(?:\d+|noise)")
+_RESULT_NAME = re.compile(r"cluster|membership_noise|(?:membership|typicality)_\d+|predicted_.*")
 _NUMERIC, _CATEGORICAL = "numeric", "categorical"
 
 
@@ -74,7 +74,7 @@ def decide_roles(
         table, label=label, ignore=ignore, categorical=categorical, numeric=numeric
     )
     selected = None if columns is None else _selection(table, columns, given)
-    is_earlier_output = {"cluster", "membership_0"} <= set(table.names)
+    earlier = set(earlier_results(table))
 
     roles = {}
     for name in table.names:
@@ -82,7 +82,7 @@ def decide_roles(
             roles[name] = "ignored" if given[name] == "ignore" else given[name]
         elif selected is not None:
             roles[name] = _kind(table, name) if name in selected else "not selected"
-        elif is_earlier_output and _RESULT_NAME.fullmatch(name):
+        elif name in earlier:
             roles[name] = "earlier result"
         else:
             roles[name] = _decide(table, name)
@@ -106,7 +106,16 @@ def decide_roles(
     )
 
 
-def _find_all(table: Table, names: Names | None) -> list[str]:
+def earlier_results(table: Table) -> list[str]:
+    """Return the columns that softclust added, if the table is one of its outputs."""
+    if not {"cluster", "membership_0"} <= set(table.names):
+        return []
+    last_input = table.names.index("cluster")
+    return [name for name in table.names[last_input:] if _RESULT_NAME.fullmatch(name)]
+
+
+def find_all(table: Table, names: Names | None) -> list[str]:
+    """Return the table's own names for one name or several."""
     if names is None:
         return []
     is_one = isinstance(names, str) or not isinstance(names, Iterable)
@@ -117,7 +126,7 @@ def _given_roles(table: Table, **names_by_option: Names | None) -> dict[str, str
     """Map each column that an option names to that option."""
     given: dict[str, str] = {}
     for role, names in names_by_option.items():
-        for name in _find_all(table, names):
+        for name in find_all(table, names):
             if given.setdefault(name, role) != role:
                 raise _contradiction(name, given[name], role)
     if list(given.values()).count("label") > 1:
@@ -127,7 +136,7 @@ def _given_roles(table: Table, **names_by_option: Names | None) -> dict[str, str
 
 def _selection(table: Table, columns: Names, given: dict[str, str]) -> set[str]:
     """Return the selected columns, which the other options must agree with."""
-    selected = set(_find_all(table, columns))
+    selected = set(find_all(table, columns))
     for name, role in given.items():
         is_feature = role in (_NUMERIC, _CATEGORICAL)
         if is_feature and name not in selected:

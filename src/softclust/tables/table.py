@@ -122,7 +122,8 @@ class Table:
             names[folded(name)].append(name)
         return names
 
-    def _place(self, row: int) -> str:
+    def place(self, row: int) -> str:
+        """Say where a row is, as the user would look for it."""
         if self._lines is not None:
             return f"{self._line_word} {self._lines[row]}"
         return f"row {quoted(self.frame.index[row : row + 1].tolist()[0])}"
@@ -130,7 +131,7 @@ class Table:
     def _describe_stray(self, name: str, parsed: Parsed) -> str:
         row = int(parsed.is_stray.argmax())
         cell = self._columns[name].text[row].as_py().strip()
-        where = f"{self.name}, {self._place(row)}, column {quoted(name)}: {quoted(cell)}"
+        where = f"{self.name}, {self.place(row)}, column {quoted(name)}: {quoted(cell)}"
         if parsed.is_ambiguous:
             return (
                 f"{where} may have a decimal mark or a thousands mark. "

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+import pyarrow.parquet as pq
 
 from softclust.tables.column import to_arrow
 from softclust.tables.numbers import cast_to_float, matches, to_ascii_signs
@@ -50,6 +51,11 @@ def write_csv(frame: pd.DataFrame, file: BinaryIO, *, sep: str = ",", decimal: s
     with ThreadPoolExecutor(pa.cpu_count()) as pool:
         for lines in pool.map(lines_from, range(0, len(frame), n_rows)):
             file.write(lines)
+
+
+def write_parquet(frame: pd.DataFrame, file: BinaryIO) -> None:
+    """Write the columns of `frame`, without its index. Those of a text file stay text."""
+    pq.write_table(pa.table({str(name): to_arrow(cells) for name, cells in frame.items()}), file)
 
 
 def _cells(part: pa.ChunkedArray, sep: str, decimal: str) -> pa.Array:

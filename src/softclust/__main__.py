@@ -1,0 +1,5 @@
+"""`python -m softclust`."""
+
+from softclust.commands.main import main
+
+main()

@@ -1,0 +1,175 @@
+"""`softclust fit`."""
+
+import json
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from softclust import progress
+from softclust.commands.options import split_options, with_method_options, with_reading_options
+from softclust.commands.outputs import check_folder, check_outputs
+from softclust.commands.terminal import progress_bar, reporting
+from softclust.datasets import EXAMPLES, load_example
+from softclust.errors import InputError, option
+from softclust.saving import Writer, write_atomically
+from softclust.tables.names import printable
+from softclust.tables.options import ReadOptions
+from softclust.workflow.registry import METHODS
+
+if TYPE_CHECKING:
+    from softclust.tables.table import Table
+    from softclust.workflow.clustering import Clustering
+
+_ALWAYS_WRITTEN = "model.json", "memberships.csv", "centers.csv"
+_METHOD_HELP = "; ".join(f"{name}: {method.summary}" for name, method in METHODS.items())
+
+
+def _column(text: str, metavar: str = "COLUMN") -> Any:
+    return typer.Option(metavar=metavar, help=text, rich_help_panel="Columns", show_default=False)
+
+
+@with_method_options
+@with_reading_options
+def fit(
+    data: Annotated[
+        str | None,
+        typer.Argument(help="A CSV, TSV, Excel or Parquet file, or - for standard input."),
+    ] = None,
+    n_clusters: Annotated[
+        int | None, typer.Option("-k", "--n-clusters", metavar="N", help="Number of clusters.")
+    ] = None,
+    output: Annotated[
+        Path | None,
+        typer.Option(
+            "-o", "--output", metavar="FOLDER", help=f"Write {', '.join(_ALWAYS_WRITTEN)} here."
+        ),
+    ] = None,
+    force: Annotated[bool, typer.Option("--force", help="Replace earlier results.")] = False,
+    example: Annotated[
+        str | None, typer.Option(metavar="NAME", help=f"Use an example: {', '.join(EXAMPLES)}.")
+    ] = None,
+    method: Annotated[str, typer.Option(metavar="NAME", help=f"{_METHOD_HELP}.")] = "auto",
+    seed: Annotated[
+        int, typer.Option(metavar="N", help="The same seed gives the same result.")
+    ] = 0,
+    as_json: Annotated[bool, typer.Option("--json", help="Print the summary as JSON.")] = False,
+    label: Annotated[str | None, _column("Only compare the result with this column.")] = None,
+    ignore: Annotated[list[str] | None, _column("Leave these out.", "A,B")] = None,
+    columns: Annotated[list[str] | None, _column("Cluster on these alone.", "A,B")] = None,
+    categorical: Annotated[list[str] | None, _column("Use these as categories.", "A,B")] = None,
+    numeric: Annotated[list[str] | None, _column("Use these as numbers.", "A,B")] = None,
+    scaling: Annotated[
+        str, _column("standard, or none to keep the columns' units.", "NAME")
+    ] = "auto",
+    weights: Annotated[str | None, _column("How many times each row counts.")] = None,
+    target: Annotated[
+        str | None, _column("Predict this, with a regression in each cluster.")
+    ] = None,
+    groups: Annotated[str | None, _column("In a regression, rows that stay together.")] = None,
+    known: Annotated[str | None, _column("The classes of some rows, to be followed.")] = None,
+    order_by: Annotated[str | None, _column("Favour clusters contiguous along this.")] = None,
+    **options: Any,
+) -> None:
+    """Cluster a table, and print what was decided and found.
+
+    For example: softclust fit labs.csv -k 4 --label Category -o out
+    """
+    with reporting() as warnings:
+        reading, parameters = split_options(options)
+        if (data is None) == (example is None):
+            raise InputError(
+                f"Name either a file or an example, such as {option('example', 'iris')}."
+            )
+        inputs = [] if data is None else [data]
+        if output:
+            check_folder(output)
+            check_outputs([output / name for name in _ALWAYS_WRITTEN], inputs, force=force)
+
+        with progress_bar():
+            table = _read(data, example, ReadOptions(**reading))
+            from softclust.workflow.fitting import cluster
+
+            lists = {
+                "ignore": ignore,
+                "columns": columns,
+                "categorical": categorical,
+                "numeric": numeric,
+            }
+            roles = {role: _split(table, names) for role, names in lists.items() if names}
+            if example and not any(
+                EXAMPLES[example] in names for names in (*roles.values(), [target, known, groups])
+            ):
+                label = label or EXAMPLES[example]
+            result = cluster(
+                table,
+                n_clusters,
+                method=method.lower(),
+                label=label,
+                weights=weights,
+                target=target,
+                groups=groups,
+                known=known,
+                order_by=order_by,
+                scaling=scaling.lower(),
+                random_state=seed,
+                missing=reading.get("missing", ()),
+                **roles,
+                **parameters,
+            )
+            files = {}
+            if output:
+                progress.report("Writing the results")
+                files = {output / name: write for name, write in _writers(result, table).items()}
+                check_outputs(files, inputs, force=force)
+                output.mkdir(parents=True, exist_ok=True)
+                write_atomically(files)
+
+        if as_json:
+            print(
+                json.dumps(
+                    result.summary() | {"warnings": warnings, "files": list(map(str, files))},
+                    indent=1,
+                )
+            )
+        elif files:
+            print(f"{result}\n\nWrote {printable(', '.join(map(str, files)))}")
+        else:
+            print(f"{result}\n\nAdd -o FOLDER to save the memberships and the model.")
+
+
+def _read(data: str | None, example: str | None, options: ReadOptions) -> "Table":
+    from softclust.tables.reading import read_table
+
+    progress.report("Reading the table")
+    return read_table(data if example is None else load_example(example), options)
+
+
+def _split(table: "Table", given: list[str]) -> list[str]:
+    """Names from repeated or comma-separated options. A column's own name may hold a comma."""
+    lists = ([text] if text in table.names else text.split(",") for text in given)
+    return [name for names in lists for name in names if name.strip()]
+
+
+def _writers(result: "Clustering", table: "Table") -> dict[str, Writer]:
+    import pandas as pd
+
+    from softclust.tables.writing import write_csv
+    from softclust.workflow.model_file import dump_model
+
+    def with_index(frame: pd.DataFrame) -> pd.DataFrame:
+        return frame.reset_index(allow_duplicates=True)
+
+    frames = {"memberships.csv": result.annotate(), "centers.csv": with_index(result.centers)}
+    if result.model.clusters_columns:
+        frames["scores.csv"] = frames["memberships.csv"]
+        frames["memberships.csv"] = with_index(
+            pd.DataFrame(result.result_columns(), result.labels.index)
+        )
+    if result.model.columns.target:
+        frames["coefficients.csv"] = with_index(result.coefficients)
+    content = dump_model(result.model)
+    write = partial(write_csv, sep=table.sep, decimal=table.decimal)
+    tables = {name: partial(write, frame) for name, frame in frames.items()}
+    return {"model.json": lambda file: file.write(content), **tables}

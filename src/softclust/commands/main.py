@@ -1,0 +1,38 @@
+"""The `softclust` command."""
+
+from typing import Annotated
+
+import typer
+
+import softclust
+from softclust.commands.fit import fit
+from softclust.commands.predict import predict
+
+app = typer.Typer(
+    no_args_is_help=True,
+    add_completion=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+    epilog="Try it: softclust fit --example wine -k 3",
+)
+app.command(no_args_is_help=True)(fit)
+app.command(no_args_is_help=True)(predict)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        print(f"softclust {softclust.__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _overview(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version.")
+    ] = False,
+) -> None:
+    """Find the groups in a table, and how strongly each row belongs to each."""
+
+
+def main() -> None:
+    """Run the command line."""
+    app(prog_name="softclust")

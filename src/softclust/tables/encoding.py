@@ -1,0 +1,191 @@
+"""From a table's columns to a matrix in which no single column or cell dominates, and back."""
+
+import math
+from typing import Annotated, Self
+
+import numpy as np
+from pydantic import BaseModel, ConfigDict, Field
+
+from softclust.arrays import Floats
+from softclust.errors import InputError, warn
+from softclust.tables.names import listed, quoted
+from softclust.tables.table import Table
+
+MOST_CODED_LEVELS = 50
+_FENCE_ROWS = 100_000
+_FARTHEST_CELL = 8.0  # in the column's unit
+
+
+class Record(BaseModel):
+    """A part of the model file."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+
+class NumericColumn(Record):
+    """A cell is clipped to `low` and `high`, if given, and becomes (x - center) / scale."""
+
+    name: str
+    mean: float
+    center: float = 0.0
+    scale: Annotated[float, Field(gt=0)] = 1.0
+    low: float | None = None
+    high: float | None = None
+
+    @classmethod
+    def learn(cls, name: str, cells: Floats, *, scaled: bool) -> Self:
+        """The column's coding, from its cells."""
+        values = cells[~np.isnan(cells)]
+        lowest, highest = float(values.min()), float(values.max())
+        if not math.isfinite(4 * (highest - lowest)):
+            raise InputError(f"Column {quoted(name)} holds numbers too large to compute with.")
+        if lowest == highest:
+            return cls(name=name, mean=lowest, center=lowest if scaled else 0.0)
+        low, high = _fences(values) if scaled else (None, None)
+        if low is not None and high is not None:
+            np.clip(values, low, high, out=values)
+            lowest, highest = max(lowest, low), min(highest, high)
+        # On a scale from 0 to 1, squares cannot overflow.
+        span = highest - lowest
+        values -= lowest
+        values /= span
+        mean = float(values.mean())
+        if not scaled:
+            return cls(name=name, mean=lowest + span * mean)
+        if ((values == 0) | (values == 1)).all():
+            scale = math.sqrt(0.5)  # As far apart as two levels of a categorical column.
+        else:
+            scale = max(float(values.std()), max(mean, 1 - mean) / _FARTHEST_CELL)
+        center = lowest + span * mean
+        return cls(name=name, mean=center, center=center, scale=span * scale, low=low, high=high)
+
+    def encode(self, cells: Floats, out: Floats) -> None:
+        np.clip(cells, self.low, self.high, out=out)
+        out -= self.center
+        out /= self.scale
+
+    def count_clipped(self, cells: Floats) -> int:
+        if self.low is None or self.high is None:
+            return 0
+        return int(np.count_nonzero((cells < self.low) | (cells > self.high)))
+
+
+def _fences(values: Floats) -> tuple[float, float] | tuple[None, None]:
+    """Bounds as far beyond the bulk of the values as the bulk is wide.
+
+    A normal column stays untouched. The bulk leaves out about a dozen cells on either side, and
+    between 1 % and 5 %: more than that are a group, and not stray cells.
+    """
+    if len(values) < 10:
+        return None, None
+    share = min(max(12 / len(values), 0.01), 0.05)
+    if len(values) > 2 * _FENCE_ROWS:
+        values = values[np.random.default_rng(0).integers(len(values), size=_FENCE_ROWS)]
+    ends = [trimmed := max(int(share * len(values)), 1), -1 - trimmed]
+    low, high = np.partition(values, ends)[ends].tolist()
+    return (low - (high - low), high + (high - low)) if high > low else (None, None)
+
+
+class Level(Record):
+    key: str
+    label: str
+    share: Annotated[float, Field(ge=0, le=1)]
+
+
+class CategoricalColumn(Record):
+    """A column of 0 and 1 for each of the first `n_coded` levels, which are the commonest.
+
+    Unscaled, two levels have at most half the variance of a numeric column, and any number of
+    levels less than a whole one. A missing cell gets the levels' shares.
+    """
+
+    name: str
+    levels: Annotated[list[Level], Field(min_length=1)]
+    n_coded: Annotated[int, Field(ge=1)]
+
+    @classmethod
+    def learn(cls, name: str, table: Table) -> Self:
+        """The column's coding, from its cells."""
+        codes, keys, spellings = table.levels(name)
+        counts = np.bincount(codes[codes >= 0], minlength=len(keys))
+        levels = [
+            Level(key=keys[i], label=spellings[i], share=counts[i] / counts.sum())
+            for i in np.argsort(-counts, kind="stable")
+        ]
+        return cls(name=name, levels=levels, n_coded=min(len(levels), MOST_CODED_LEVELS))
+
+    @property
+    def coded(self) -> list[Level]:
+        return self.levels[: self.n_coded]
+
+    def encode(self, table: Table, out: Floats) -> None:
+        codes, keys, spellings = table.levels(self.name)
+        known = {level.key: position for position, level in enumerate(self.levels)}
+        if unseen := [
+            quoted(s) for key, s in zip(keys, spellings, strict=True) if key not in known
+        ]:
+            warn(
+                f"Column {quoted(self.name)} has levels that the model has never seen: "
+                f"{listed(unseen)}. They count as matching no level."
+            )
+        positions = np.array([*(known.get(key, -1) for key in keys), -1])[codes]
+        np.equal(positions[:, None], np.arange(len(self.coded)), out=out)
+        out[codes < 0] = [level.share for level in self.coded]
+
+
+class Encoding(Record):
+    """The matrix has the numeric columns first, and then the coded levels."""
+
+    numeric: list[NumericColumn]
+    categorical: list[CategoricalColumn]
+
+    @classmethod
+    def learn(
+        cls, table: Table, numeric: tuple[str, ...], categorical: tuple[str, ...], *, scaled: bool
+    ) -> Self:
+        """The coding of these columns."""
+        return cls(
+            numeric=[NumericColumn.learn(n, table.numbers(n), scaled=scaled) for n in numeric],
+            categorical=[CategoricalColumn.learn(name, table) for name in categorical],
+        )
+
+    @property
+    def feature_names(self) -> list[str]:
+        """A name for each column of the matrix."""
+        levels = [f"{c.name}={level.label}" for c in self.categorical for level in c.coded]
+        return [column.name for column in self.numeric] + levels
+
+    @property
+    def typical_row(self) -> Floats:
+        """The matrix's column means."""
+        means = [(column.mean - column.center) / column.scale for column in self.numeric]
+        return np.array(means + [level.share for c in self.categorical for level in c.coded])
+
+    def encode(self, table: Table) -> Floats:
+        """The matrix. Missing numbers are NaN, and so is all of a row that has no cell at all."""
+        matrix = np.empty((len(table), len(self.typical_row)), order="F")
+        empty = np.ones(len(table), bool)
+        for position, column in enumerate(self.numeric):
+            column.encode(table.numbers(column.name), matrix[:, position])
+            empty &= np.isnan(matrix[:, position])
+        for categorical, span in self._spans():
+            categorical.encode(table, matrix[:, span])
+            empty &= table.levels(categorical.name).codes < 0
+        matrix[empty] = np.nan
+        return matrix
+
+    def decode(self, rows: Floats) -> dict[str, list[float | str]]:
+        """Each column's values for some rows of the matrix; of levels, the strongest."""
+        columns: dict[str, list[float | str]] = {
+            column.name: (rows[:, position] * column.scale + column.center).tolist()
+            for position, column in enumerate(self.numeric)
+        }
+        for column, span in self._spans():
+            columns[column.name] = [column.levels[i].label for i in rows[:, span].argmax(axis=1)]
+        return columns
+
+    def _spans(self) -> list[tuple[CategoricalColumn, slice]]:
+        spans, start = [], len(self.numeric)
+        for column in self.categorical:
+            spans.append((column, slice(start, start := start + len(column.coded))))
+        return spans

@@ -1,0 +1,200 @@
+"""The result of clustering a table."""
+
+import os
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from softclust.errors import option
+from softclust.saving import write_atomically
+from softclust.tables.names import unique_names
+from softclust.tables.options import ReadOptions
+from softclust.tables.reading import read_table
+from softclust.tables.roles import Roles, earlier_results
+from softclust.tables.table import Table
+from softclust.workflow.model import Assignment, Model
+from softclust.workflow.model_file import dump_model, read_model
+from softclust.workflow.summary import Training, describe, render
+
+
+class Clustering:
+    """The clusters of a table, as `softclust.cluster` finds them or `softclust.load` reads them.
+
+    Printing one shows what was decided and found. A loaded one has no training rows, and so no
+    `memberships`, `labels` or `comparison`.
+    """
+
+    def __init__(self, model: Model, training: Training | None = None) -> None:
+        self.model, self._training = model, training
+
+    @property
+    def estimator(self) -> Any:
+        """The fitted estimator. It works on the scaled and coded matrix."""
+        return self.model.estimator
+
+    @property
+    def n_clusters(self) -> int:
+        """The number of clusters."""
+        return len(self.model.sizes)
+
+    @property
+    def roles(self) -> Roles:
+        """Which columns were used as numeric or categorical, and which left out, with reasons."""
+        encoding, columns = self.model.encoding, self.model.columns
+        numeric = tuple(column.name for column in encoding.numeric)
+        categorical = tuple(column.name for column in encoding.categorical)
+        return Roles(numeric, categorical, columns.label, dict(columns.left_out))
+
+    @property
+    def centers(self) -> pd.DataFrame:
+        """A row for each cluster, in the table's own units and levels.
+
+        Where columns are clustered, these are their correlations with each cluster.
+        """
+        return pd.DataFrame(self.model.centers, index=self._clusters)
+
+    @property
+    def sizes(self) -> "pd.Series[int]":
+        """The number of training rows that have their largest membership in each cluster."""
+        return pd.Series(self.model.sizes, self._clusters, "int64", "size")
+
+    @property
+    def coefficients(self) -> pd.DataFrame:
+        """For a regression: each cluster's intercept and slopes, in the table's own units."""
+        if self.model.columns.target is None:
+            raise AttributeError("Only a regression has coefficients.")
+        values = np.column_stack([self.estimator.intercept_, self.estimator.coef_])
+        return pd.DataFrame(
+            values, self._clusters, ["intercept", *self.model.encoding.feature_names]
+        )
+
+    @cached_property
+    def memberships(self) -> pd.DataFrame:
+        """A column for each cluster, and the input's index. With noise, rows sum to less than 1."""
+        memberships = self._trained.assignment.memberships
+        return pd.DataFrame(memberships, self._index(self._trained.table), self._clusters)
+
+    @cached_property
+    def labels(self) -> "pd.Series[int]":
+        """Each row's cluster; -1 for noise, and for a row without any cell."""
+        index = self._index(self._trained.table)
+        return pd.Series(self._trained.assignment.labels, index, name="cluster")
+
+    @property
+    def comparison(self) -> pd.DataFrame:
+        """How many rows of each class of the `label` column are in each cluster."""
+        if (counts := self._trained.compare(self.model)) is None:
+            raise AttributeError(f"There is no comparison without {option('label')}.")
+        return counts
+
+    def predict(self, data: Any, **read_options: Any) -> pd.DataFrame:
+        """The memberships of new rows. Where columns were clustered, each cluster's score.
+
+        Parameters
+        ----------
+        data : path, DataFrame or ndarray
+            Columns are matched by name; others are ignored.
+        **read_options
+            As for `softclust.cluster`. The fit's `missing` markers still hold.
+
+        Returns
+        -------
+        DataFrame
+            A column for each cluster, and the input's index.
+        """
+        table = self.read(data, **read_options)
+        assignment = self.model.assign(table)
+        if self.model.clusters_columns:
+            return pd.DataFrame(assignment.extras, table.frame.index)
+        return pd.DataFrame(assignment.memberships, table.frame.index, self._clusters)
+
+    def annotate(self, data: Any = None, **read_options: Any) -> pd.DataFrame:
+        """The rows with all their columns, followed by `cluster`, `membership_0` and so on.
+
+        Parameters
+        ----------
+        data : path, DataFrame or ndarray, optional
+            New rows, as for `predict`. By default, the training rows.
+
+        Returns
+        -------
+        DataFrame
+            Results of an earlier run are replaced. Any other column whose name is needed gets the
+            suffix `_input`.
+        """
+        table = self._trained.table if data is None else self.read(data, **read_options)
+        assignment = self._trained.assignment if data is None else self.model.assign(table)
+        added = {} if self.model.clusters_columns else self.result_columns(assignment)
+        added |= assignment.extras
+        frame = table.frame.drop(columns=earlier_results(table))
+        names, _ = unique_names([*added, *(f"{n}_input" if n in added else n for n in frame)])
+        frame = frame.set_axis(names[len(added) :], axis=1)
+        return pd.concat([frame, pd.DataFrame(added, frame.index, copy=False)], axis=1)
+
+    def result_columns(self, assignment: Assignment | None = None) -> dict[str, Any]:
+        """`cluster` and the `membership_...` columns, by default of what was clustered."""
+        assignment = assignment or self._trained.assignment
+        columns: dict[str, Any] = {"cluster": assignment.labels}
+        columns |= {f"membership_{k}": values for k, values in enumerate(assignment.memberships.T)}
+        if self.model.has_noise:
+            columns["membership_noise"] = np.maximum(1 - assignment.memberships.sum(axis=1), 0.0)
+        return columns
+
+    def read(self, data: Any, **read_options: Any) -> Table:
+        """Read new rows as `predict` does."""
+        if isinstance(data, Table):
+            return data
+        options = ReadOptions(**read_options)
+        return read_table(
+            data, replace(options, missing=(*options.missing, *self.model.columns.missing))
+        )
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the model, without any training rows, as a JSON file for `softclust.load`."""
+        content = dump_model(self.model)
+        write_atomically({Path(path).expanduser(): lambda file: file.write(content)})
+
+    def summary(self) -> dict[str, Any]:
+        """What was decided and found, in JSON's types."""
+        return describe(self.model, self._training)
+
+    def __repr__(self) -> str:
+        return render(self.summary())
+
+    @property
+    def _clusters(self) -> pd.RangeIndex:
+        return pd.RangeIndex(self.n_clusters, name="cluster")
+
+    @property
+    def _trained(self) -> Training:
+        if self._training is None:
+            raise AttributeError("A loaded model has no training rows. Use predict() on a table.")
+        return self._training
+
+    def _index(self, table: Table) -> "pd.Index[Any]":
+        if self.model.clusters_columns:
+            return pd.Index(self.model.encoding.feature_names, name="column")
+        return table.frame.index
+
+
+def load(path: str | os.PathLike[str]) -> Clustering:
+    """Read a model that `Clustering.save` or `softclust fit` has written.
+
+    Parameters
+    ----------
+    path : str or path-like
+
+    Returns
+    -------
+    Clustering
+
+    Raises
+    ------
+    InputError
+        If the file is not a whole model file of a known version.
+    """
+    return Clustering(read_model(Path(path).expanduser()))

@@ -1,0 +1,56 @@
+"""The roles of a table's columns under a given method."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from softclust.errors import InputError, option
+from softclust.tables.names import quoted
+from softclust.tables.roles import Roles, decide_roles, find_all
+from softclust.tables.table import Table
+
+
+def assign_roles(
+    table: Table, special: dict[str, str | None], takes_levels: bool, **options: Any
+) -> tuple[Roles, dict[str, str | None]]:
+    """The roles, and the table's own names of the `special` columns, which are not clustered on.
+
+    Unless the method `takes_levels`, such columns are left out, if no option names them.
+    """
+    special = {role: name and table.find(name) for role, name in special.items()}
+    named = {key: find_all(table, options[key]) for key in ("categorical", "numeric", "columns")}
+    for role, name in special.items():
+        for key, names in named.items():
+            if name in names:
+                raise InputError(
+                    f"Column {quoted(name)} is named by both {option(role)} and {option(key)}. Choose one."
+                )
+    apart = {name for name in special.values() if name} - set(find_all(table, options["label"]))
+    roles = decide_roles(
+        table, **options | {"ignore": [*find_all(table, options["ignore"]), *apart]}
+    )
+    left_out = {name: why for name, why in roles.left_out.items() if name not in apart}
+
+    if not takes_levels:
+        insisted = {name for names in named.values() for name in names}
+        coarse = [
+            *roles.categorical,
+            *(name for name in roles.numeric if _is_two_valued(table, name)),
+        ]
+        left_out |= {
+            name: "levels do not suit this method" for name in coarse if name not in insisted
+        }
+    numeric = tuple(name for name in roles.numeric if name not in left_out)
+    categorical = tuple(name for name in roles.categorical if name not in left_out)
+    if not numeric and not categorical:
+        raise InputError(
+            f"{table.name} has only columns of levels, which do not suit this method. Use "
+            f"{option('method', 'fcm')}, or insist on them with {option('columns')}."
+        )
+    return replace(roles, numeric=numeric, categorical=categorical, left_out=left_out), special
+
+
+def _is_two_valued(table: Table, name: str) -> bool:
+    values = table.numbers(name)
+    return not ((values > np.nanmin(values)) & (values < np.nanmax(values))).any()

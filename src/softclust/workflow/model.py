@@ -1,0 +1,124 @@
+"""A fitted estimator with the coding of its table: all that is needed to score new rows."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from softclust import rules
+from softclust.arrays import Floats, Integers
+from softclust.errors import InputError
+from softclust.estimators.regression import FuzzyCRegression
+from softclust.estimators.sequential import SequentialClustering
+from softclust.estimators.variables import VariableClustering
+from softclust.tables.encoding import Encoding, Record
+from softclust.tables.table import Table
+
+
+class Columns(Record):
+    """What became of the table's columns, beside those that are clustered on."""
+
+    left_out: dict[str, str] = {}
+    label: str | None = None
+    target: str | None = None
+    known: str | None = None
+    groups: str | None = None
+    weights: str | None = None
+    order_by: str | None = None
+    #: The user's markers of a missing cell, which hold for new rows too.
+    missing: list[str] = []
+
+
+@dataclass(frozen=True)
+class Assignment:
+    """What a model says of some rows. `extras` are further output columns."""
+
+    memberships: Floats
+    labels: Integers
+    extras: dict[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Model:
+    """The parts of a `Clustering` that are saved."""
+
+    estimator: Any
+    encoding: Encoding
+    columns: Columns
+    #: For each column, its value at each centre, in the table's own units and levels.
+    centers: dict[str, list[float | str]] = field(default_factory=dict)
+    sizes: list[int] = field(default_factory=list)
+    #: The classes of the `known` column, in the order of their clusters.
+    classes: list[str] = field(default_factory=list)
+
+    @property
+    def clusters_columns(self) -> bool:
+        return isinstance(self.estimator, VariableClustering)
+
+    @property
+    def has_noise(self) -> bool:
+        sequential = isinstance(self.estimator, SequentialClustering)
+        return sequential or self.estimator.noise_distance_ is not None
+
+    def assign(self, table: Table) -> Assignment:
+        """Score new rows."""
+        return self.assign_matrix(table, self.encoding.encode(table), training=False)
+
+    def assign_matrix(self, table: Table, matrix: Floats, *, training: bool) -> Assignment:
+        """Score a table's matrix. For the `training` rows, what the fit knew of them counts."""
+        estimator = self.estimator
+        if isinstance(estimator, FuzzyCRegression):
+            return self._regress(table, matrix, training)
+        if self.clusters_columns:
+            scores = estimator.transform(matrix)
+            extras = {f"score_{cluster}": score for cluster, score in enumerate(scores.T)}
+            return Assignment(estimator.memberships_, estimator.labels_, extras)
+        labels = estimator.labels_ if training else estimator.predict(matrix)
+        kept = training and hasattr(estimator, "memberships_")
+        memberships = estimator.memberships_ if kept else estimator.predict_proba(matrix)
+        extras = {}
+        if isinstance(rule := estimator.rule_, rules.Possibilistic) and rule.variant != "pcm":
+            typicalities = estimator.predict_typicalities(matrix).T
+            extras = {f"typicality_{cluster}": t for cluster, t in enumerate(typicalities)}
+        if self.columns.known:
+            codes = np.where(labels < len(self.classes), labels, -1)
+            classes = pd.Categorical.from_codes(codes, pd.Index(self.classes))
+            extras[f"predicted_{self.columns.known}"] = classes
+        return Assignment(memberships, labels, extras)
+
+    def _regress(self, table: Table, matrix: Floats, training: bool) -> Assignment:
+        """Rows with a target are assigned with it, and others by x alone, as all predictions are."""
+        estimator, empty = self.estimator, np.isnan(matrix).all(axis=1)
+        X, y, groups = regression_inputs(table, matrix, self.encoding, self.columns)
+        memberships, labels = estimator.predict_memberships(X), estimator.predict_cluster(X)
+        if training:
+            memberships[y == y], labels[y == y] = estimator.memberships_, estimator.labels_
+        elif (given := y == y).any():
+            inputs = X[given], y[given], None if groups is None else groups[given]
+            memberships[given] = estimator.predict_memberships(*inputs)
+            labels[given] = estimator.predict_cluster(*inputs)
+        memberships[empty], labels[empty] = 1 / memberships.shape[1], -1
+        predicted = np.where(empty, np.nan, estimator.predict(X))
+        return Assignment(memberships, labels, {f"predicted_{self.columns.target}": predicted})
+
+
+def regression_inputs(
+    table: Table, matrix: Floats, encoding: Encoding, columns: Columns
+) -> tuple[Floats, Floats, Integers | None]:
+    """X with its gaps filled by means, y with NaN for rows that cannot be fitted, and the groups."""
+    y = np.full(len(table), np.nan)
+    if target := _find_optional(table, columns.target):
+        y = np.where(np.isnan(matrix).all(axis=1), np.nan, table.numbers(target))
+    groups = None
+    if name := _find_optional(table, columns.groups):
+        codes = table.levels(name).codes
+        groups = np.where(codes < 0, -1 - np.arange(len(codes)), codes)  # No group: one of its own.
+    return np.where(np.isnan(matrix), encoding.typical_row, matrix), y, groups
+
+
+def _find_optional(table: Table, name: str | None) -> str | None:
+    try:
+        return name and table.find(name)
+    except InputError:
+        return None

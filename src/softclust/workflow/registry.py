@@ -1,0 +1,133 @@
+"""The methods and their options, for `cluster`, the command line and the model file.
+
+This module stays light, because `--help` reads it. Defaults and ranges live in the estimators.
+"""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import softclust
+from softclust.rules import RULE_NAMES
+
+
+@dataclass(frozen=True)
+class Method:
+    """A way to cluster a table."""
+
+    name: str
+    class_name: str
+    summary: str
+    #: Whether levels and two-valued columns suit it. A covariance along one of them is singular.
+    takes_levels: bool = True
+    #: Whether it can do without `n_clusters`.
+    counts_clusters: bool = False
+
+    @property
+    def estimator_class(self) -> Any:
+        return getattr(softclust, self.class_name)
+
+
+METHODS = {
+    method.name: method
+    for method in (
+        Method("fcm", "FuzzyCMeans", "fuzzy c-means"),
+        Method("hcm", "HardCMeans", "hard c-means"),
+        Method("pcm", "PossibilisticCMeans", "possibilistic c-means"),
+        Method("gk", "GustafsonKessel", "Gustafson-Kessel ellipsoids", takes_levels=False),
+        Method("gg", "GathGeva", "Gath-Geva ellipsoids", takes_levels=False),
+        Method("gmm", "GaussianMixture", "Gaussian mixture", takes_levels=False),
+        Method("varieties", "FuzzyCVarieties", "lines and planes", takes_levels=False),
+        Method("regression", "FuzzyCRegression", "clusterwise regression"),
+        Method("variables", "VariableClustering", "clusters of columns", takes_levels=False),
+        Method("sequential", "SequentialClustering", "sequential extraction", counts_clusters=True),
+        Method(
+            "semi-supervised",
+            "SemiSupervisedClustering",
+            "semi-supervised clustering",
+            counts_clusters=True,
+        ),
+    )
+}
+
+
+@dataclass(frozen=True)
+class Parameter:
+    """An option of some methods. The numeric kinds also take the word "auto" where it applies."""
+
+    name: str
+    kind: Literal["number", "count", "numbers", "flag"] | tuple[str, ...]
+    help: str
+
+
+PARAMETERS = {
+    "Fit": (
+        Parameter("m", "number", "Fuzzifier above 1: the larger, the softer. Default: auto."),
+        Parameter("noise", "number", "Rows beyond this scaled distance, or auto, are noise."),
+        Parameter("metric", ("euclidean", "manhattan", "cosine", "correlation"), "For points."),
+        Parameter("standardize_rows", "flag", "Cluster the rows' profiles, not their levels."),
+        Parameter("init", ("k-means++", "random", "fcm"), "How starts are made."),
+        Parameter("n_init", "count", "Number of starts."),
+        Parameter("max_iter", "count", "Most iterations from one start."),
+        Parameter("tol", "number", "Stop at steps below this share of a cluster's radius."),
+        Parameter("accelerate", "flag", "Extrapolate from recent iterations. On by default."),
+        Parameter("n_jobs", "count", "Number of threads. Default: all cores."),
+    ),
+    "Rules": (
+        Parameter("rule", RULE_NAMES, "How distances become memberships."),
+        Parameter("temperature", "number", "entropy: the higher, the softer."),
+        Parameter("beta", "number", "polynomial: from 0 (fuzzy) towards 1 (hard)."),
+        Parameter("function", ("cauchy", "gauss"), "radial: the function of the distance."),
+        Parameter("power", "number", "radial: the power of the distance."),
+        Parameter("offset", "number", "radial: added to that power in the Cauchy function."),
+        Parameter("normalization", ("sum1", "max1", "hard", "none"), "radial: of each row."),
+        Parameter("weight_exponent", "number", "radial: the power of a membership in the update."),
+        Parameter("variant", ("pfcm", "pcm", "fpcm"), "possibilistic: which kind."),
+        Parameter("eta", "number", "possibilistic: the exponent of the typicalities."),
+        Parameter("membership_weight", "number", "possibilistic: weight of the memberships."),
+        Parameter("typicality_weight", "number", "possibilistic: weight of the typicalities."),
+        Parameter("scales", "numbers", "possibilistic: each cluster's squared reach."),
+        Parameter("spread", "number", "possibilistic: factor on the automatic scales."),
+    ),
+    "Penalties": (
+        Parameter("penalty", ("cost", "order", "target"), "What to favour besides closeness."),
+        Parameter("strength", "number", "Of the penalty, from 0 to below 1. Default: 0.5."),
+        Parameter("costs", "numbers", "cost: one for each cluster."),
+        Parameter("profile", "numbers", "target: a value for each numeric column."),
+    ),
+    "Ellipsoids (gk, gg, gmm)": (
+        Parameter("covariance_type", ("full", "diag", "spherical"), "The shapes allowed."),
+        Parameter("adapt_sizes", "flag", "Let clusters differ in size."),
+        Parameter("adapt_weights", "flag", "Let clusters differ in weight."),
+        Parameter("volumes", "numbers", "gk: a factor on each cluster's squared distances."),
+        Parameter("shrinkage", "number", "Share of each covariance replaced by a sphere."),
+        Parameter("max_condition", "number", "Largest ratio of eigenvalues."),
+        Parameter("shape_bias", "number", "Draws shapes towards spheres."),
+        Parameter("max_axis_ratio", "number", "Longest over shortest axis."),
+        Parameter("size_bias", "number", "Draws sizes together."),
+        Parameter("max_size_ratio", "number", "Largest over smallest size."),
+        Parameter("size_exponent", "number", "Size means radius (1) or variance (2)."),
+        Parameter("size_scale", "number", "Factor on all sizes."),
+        Parameter("weight_bias", "number", "Draws weights together."),
+        Parameter("max_weight_ratio", "number", "Largest over smallest weight."),
+    ),
+    "Other methods": (
+        Parameter("n_directions", "count", "varieties: 1 for lines, 2 for planes."),
+        Parameter("alpha", "number", "varieties: from 0 (points) to 1 (endless lines)."),
+        Parameter("x_weight", "number", "regression: share of the loss that is distance in x."),
+        Parameter("blend", "flag", "regression: predict with all models, weighted."),
+        Parameter("signed", "flag", "variables: keep negatively correlated columns apart."),
+        Parameter("radius", "number", "sequential: the one scaled radius to try."),
+        Parameter("min_size", "count", "sequential: fewest rows in a cluster."),
+        Parameter("max_crowding", "number", "sequential: rows in the shell for each one inside."),
+        Parameter("max_clusters", "count", "sequential: stop after this many."),
+        Parameter("prototype", ("points", "ellipsoids"), "semi-supervised: kind of cluster."),
+        Parameter("supervision", ("fixed", "soft"), "semi-supervised: how firm labels are."),
+        Parameter("label_weight", "number", "semi-supervised: rows that a labelled one counts as."),
+    ),
+}
+
+
+def method_of(estimator: object) -> Method | None:
+    """The method whose estimator this is. A subclass is the user's own code, and has none."""
+    named = (method for method in METHODS.values() if method.class_name == type(estimator).__name__)
+    return next((method for method in named if method.estimator_class is type(estimator)), None)
