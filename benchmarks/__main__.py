@@ -12,7 +12,11 @@ for group in sys.argv[1:] or GROUPS:
         bounds = {"≥": result.at_least, "≤": result.at_most}
         target = ", ".join(f"{sign} {bound}" for sign, bound in bounds.items() if bound is not None)
         met = "" if not target else "yes" if result.met else "NO"
-        figure = f"{result.figure:,.0f}" if result.figure >= 100 else f"{round(result.figure, 4) + 0:.3g}"
+        figure = (
+            f"{result.figure:,.0f}"
+            if result.figure >= 100
+            else f"{round(result.figure, 4) + 0:.3g}"
+        )
         print(f"| {result.work} | {figure} | {target} | {met} | {result.detail} |", flush=True)
         missed += not result.met
 sys.exit(1 if missed else 0)

@@ -61,7 +61,9 @@ def ellipsoids():
         shape = "diag" if peer == "diag" else "full"
         ours = iteration(kind, iterations=40, covariance_type=shape, **parameters)
         detail = f"{ms(ours)}; {peer_name} {ms(peer_time)}"
-        yield Result(f"Iteration, 200,000 x 16, 8 clusters, {name}: lead", detail, peer_time / ours, lead)
+        yield Result(
+            f"Iteration, 200,000 x 16, 8 clusters, {name}: lead", detail, peer_time / ours, lead
+        )
 
 
 def variants():
@@ -88,8 +90,12 @@ def variants():
         "lines": partial(iteration, softclust.FuzzyCVarieties, m=2),
         "regression": regression,
         "regression, grouped": partial(regression, fit={"groups": np.arange(N_ROWS) // 5}),
-        "EM, 2 % of cells missing": partial(iteration, softclust.GaussianMixture, WITH_GAPS, iterations=3),
-        "variables (the table transposed)": partial(iteration, softclust.VariableClustering, X.T, m=2),
+        "EM, 2 % of cells missing": partial(
+            iteration, softclust.GaussianMixture, WITH_GAPS, iterations=3
+        ),
+        "variables (the table transposed)": partial(
+            iteration, softclust.VariableClustering, X.T, m=2
+        ),
         "own prototype in NumPy": partial(
             slowly,
             softclust.PrototypeClustering,

@@ -1,6 +1,7 @@
 """Small seeded data sets, and the textbook formulas that results are checked against."""
 
 import numpy as np
+import pandas as pd
 from scipy.optimize import linear_sum_assignment
 from scipy.spatial.distance import cdist
 from sklearn.datasets import load_iris
@@ -75,3 +76,22 @@ def textbook_iterations(X, centers, m, count, weights=None, noise=None):
         w = fuzzy_memberships(losses, m)[:, : len(centers)].T ** m * row_weights
         centers = w @ np.nan_to_num(X) / (w @ observed)
     return centers
+
+
+def patients(n_rows=150, seed=0):
+    """A table with three groups in columns of very different units, and the usual clutter."""
+    rng = np.random.default_rng(seed)
+    X, truth = blobs([(0, 0, 0), (6, 0, 6), (0, 7, 7)], n_rows // 3, rng)
+    order = rng.permutation(len(X))
+    X, truth = X[order], truth[order]
+    return pd.DataFrame(
+        {
+            "id": [f"{number:05}" for number in range(len(X))],
+            "dose": (X[:, 0] * 1e-3).round(6),
+            "count": (5e4 + X[:, 1] * 1e3).round(1),
+            "weight": (70 + X[:, 2]).round(2),
+            "sex": rng.choice(["f", "m"], len(X)),
+            "ward": np.array(["north", "south", "east"])[truth],
+            "kind": np.array(list("ABC"))[truth],
+        }
+    )

@@ -16,7 +16,6 @@ if TYPE_CHECKING:
     from softclust.estimators.cmeans import FuzzyCMeans as FuzzyCMeans
     from softclust.estimators.cmeans import HardCMeans as HardCMeans
     from softclust.estimators.cmeans import PossibilisticCMeans as PossibilisticCMeans
-    from softclust.estimators.custom import PredictionSorting as PredictionSorting
     from softclust.estimators.custom import PrototypeClustering as PrototypeClustering
     from softclust.estimators.densities import GathGeva as GathGeva
     from softclust.estimators.densities import GaussianMixture as GaussianMixture
@@ -26,6 +25,7 @@ if TYPE_CHECKING:
         SemiSupervisedClustering as SemiSupervisedClustering,
     )
     from softclust.estimators.sequential import SequentialClustering as SequentialClustering
+    from softclust.estimators.sorting import PredictionSorting as PredictionSorting
     from softclust.estimators.variables import VariableClustering as VariableClustering
     from softclust.estimators.varieties import FuzzyCVarieties as FuzzyCVarieties
     from softclust.regularization import Regularization as Regularization
@@ -47,7 +47,7 @@ _HOMES = {
     "GustafsonKessel": "estimators.ellipsoids",
     "HardCMeans": "estimators.cmeans",
     "PossibilisticCMeans": "estimators.cmeans",
-    "PredictionSorting": "estimators.custom",
+    "PredictionSorting": "estimators.sorting",
     "PrototypeClustering": "estimators.custom",
     "Regularization": "regularization",
     "SemiSupervisedClustering": "estimators.semi_supervised",

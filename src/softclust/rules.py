@@ -92,11 +92,12 @@ class Possibilistic:
         "pfcm" weighs a row by a u^m + b t^eta (Pal, Pal, Keller and Bezdek 2005). "pcm" has
         typicalities alone, as its memberships, and its clusters may merge (Krishnapuram and Keller
         1993). In "fpcm" the typicalities of a cluster sum to 1 (Pal, Pal and Bezdek 1997).
-    eta : float or "auto", default "auto"
-        The exponent of the typicalities, above 1. "auto" takes 2, or for "pfcm" less where that
-        would pull the clusters together.
-    membership_weight, typicality_weight : float, default 1
-        a and b, for "pfcm".
+    eta : float, default 2
+        The exponent of the typicalities, above 1.
+    membership_weight : float or "auto", default "auto"
+        a, for "pfcm". "auto" takes 1, and doubles it while the clusters are pulled together.
+    typicality_weight : float, default 1
+        b, for "pfcm".
     scales : sequence of float or "auto", default "auto"
         For each cluster, the loss at which t is one half (over b). "auto" takes `spread` times the
         cluster's mean loss in a fuzzy fit, from which the possibilistic fit then starts.
@@ -104,19 +105,21 @@ class Possibilistic:
     """
 
     variant: str = "pfcm"
-    eta: float | Literal["auto"] = "auto"
-    membership_weight: float = 1.0
+    eta: float = 2.0
+    membership_weight: float | Literal["auto"] = "auto"
     typicality_weight: float = 1.0
     scales: Sequence[float] | Literal["auto"] = "auto"
     spread: float = 1.0
 
     def __post_init__(self) -> None:
         check_choice("variant", self.variant, ("pfcm", "pcm", "fpcm"))
-        if not is_auto(self.eta):
-            check_number("eta", self.eta, above=1, or_auto=True)
-        for name in "membership_weight", "typicality_weight", "spread":
-            check_number(name, getattr(self, name), above=0)
-        if self.variant != "pfcm" and (self.membership_weight, self.typicality_weight) != (1, 1):
+        check_number("eta", self.eta, above=1)
+        check_number("typicality_weight", self.typicality_weight, above=0)
+        check_number("spread", self.spread, above=0)
+        if not is_auto(self.membership_weight):
+            check_number("membership_weight", self.membership_weight, above=0, or_auto=True)
+        weighted = self.membership_weight not in ("auto", 1) or self.typicality_weight != 1
+        if weighted and self.variant != "pfcm":
             raise InputError(
                 f"{option('membership_weight')} and {option('typicality_weight')} need "
                 f"{option('variant', 'pfcm')}."

@@ -113,6 +113,16 @@ def test_default_finds_groups_in_many_columns_as_k_means_does(n_features):
     assert ari(y, FuzzyCMeans(8, random_state=0).fit_predict(X)) >= ari(y, k_means) - 0.02
 
 
+def test_auto_m_goes_low_enough_for_thousands_of_columns():
+    rng = np.random.default_rng(0)
+    X, y = blobs(rng.normal(scale=0.2, size=(4, 5000)), 50, rng)
+    model = FuzzyCMeans(4, random_state=0).fit(X)
+    assert model.m_ < 1.02
+    assert (
+        ari(y, model.labels_) > ari(y, KMeans(4, n_init=10, random_state=0).fit_predict(X)) - 0.02
+    )
+
+
 def test_collapse_warns_and_names_an_m_that_works():
     X, y = samples.wide_groups()
     with pytest.warns(CollapseWarning, match=r"Use m=1\.\d+") as caught:

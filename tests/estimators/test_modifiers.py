@@ -42,6 +42,16 @@ def test_outliers_are_typical_of_nothing_and_hardly_move_the_centers():
     assert not hasattr(FuzzyCMeans(), "predict_typicalities")
 
 
+def test_default_typicalities_do_not_pull_overlapping_clusters_together():
+    X, truth = samples.wide_groups(2000, 60, 8)
+    X += 1.5 * np.random.default_rng(1).normal(size=X.shape)
+    model = PossibilisticCMeans(8, random_state=0).fit(X)
+    assert model.rule_.membership_weight > 1
+    assert (
+        ari(truth, model.labels_) > ari(truth, FuzzyCMeans(8, random_state=0).fit_predict(X)) - 0.05
+    )
+
+
 def test_merging_of_purely_possibilistic_clusters_is_reported():
     with pytest.warns(CollapseWarning, match="possibilistic rule pulls clusters together"):
         PossibilisticCMeans(3, variant="pcm", random_state=0).fit(IRIS)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from softclust import progress
+from softclust.commands.loading import read_while_loading
 from softclust.commands.options import split_options, with_method_options, with_reading_options
 from softclust.commands.outputs import check_folder, check_outputs
 from softclust.commands.terminal import progress_bar, reporting
@@ -78,6 +79,7 @@ def fit(
     """
     with reporting() as warnings:
         reading, parameters = split_options(options)
+        example = example and example.lower()
         if (data is None) == (example is None):
             raise InputError(
                 f"Name either a file or an example, such as {option('example', 'iris')}."
@@ -98,9 +100,8 @@ def fit(
                 "numeric": numeric,
             }
             roles = {role: _split(table, names) for role, names in lists.items() if names}
-            if example and not any(
-                EXAMPLES[example] in names for names in (*roles.values(), [target, known, groups])
-            ):
+            taken = [target, known, groups, *(name for names in roles.values() for name in names)]
+            if example and EXAMPLES[example] not in taken:
                 label = label or EXAMPLES[example]
             result = cluster(
                 table,
@@ -142,8 +143,9 @@ def fit(
 def _read(data: str | None, example: str | None, options: ReadOptions) -> "Table":
     from softclust.tables.reading import read_table
 
-    progress.report("Reading the table")
-    return read_table(data if example is None else load_example(example), options)
+    if data is not None:
+        return read_while_loading(data, options)
+    return read_table(load_example(str(example)), options)
 
 
 def _split(table: "Table", given: list[str]) -> list[str]:
@@ -172,4 +174,5 @@ def _writers(result: "Clustering", table: "Table") -> dict[str, Writer]:
     content = dump_model(result.model)
     write = partial(write_csv, sep=table.sep, decimal=table.decimal)
     tables = {name: partial(write, frame) for name, frame in frames.items()}
+    tables["memberships.csv"].keywords["shares"] = result.model.membership_names
     return {"model.json": lambda file: file.write(content), **tables}

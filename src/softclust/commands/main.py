@@ -1,5 +1,7 @@
 """The `softclust` command."""
 
+import gc
+import os
 from typing import Annotated
 
 import typer
@@ -35,4 +37,12 @@ def _overview(
 
 def main() -> None:
     """Run the command line."""
-    app(prog_name="softclust")
+    # One job makes no cycles worth collecting, and the collector would spend most of a second on
+    # the imported modules: as they load, and again at exit.
+    gc.disable()
+    # The work runs on our own threads, and idle BLAS threads spin on the same cores.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    try:
+        app(prog_name="softclust")
+    finally:
+        gc.freeze()

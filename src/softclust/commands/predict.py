@@ -60,7 +60,10 @@ def predict(
             progress.report("Scoring the rows")
             scored = result.annotate(table)
             sep = "\t" if suffix == ".tsv" else table.sep
-            write: Writer = partial(write_csv, scored, sep=sep, decimal=table.decimal)
+            shares = [] if result.model.clusters_columns else result.model.membership_names
+            write: Writer = partial(
+                write_csv, scored, sep=sep, decimal=table.decimal, shares=shares
+            )
             if output:
                 progress.report("Writing the results")
                 output.parent.mkdir(parents=True, exist_ok=True)

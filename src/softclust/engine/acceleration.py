@@ -23,7 +23,7 @@ class Anderson:
         self._count = 0
 
     def propose(self, parameters: Floats, update: Floats) -> Floats:
-        """Where to go next, given the plain `update`; that very array if nothing better is known."""
+        """Where to go instead of the plain `update`; that very array if nothing better is known."""
         flat = update.reshape(-1)
         step = flat - parameters.reshape(-1)
         last, self._last = self._last, (flat, step)

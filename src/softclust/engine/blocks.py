@@ -36,7 +36,7 @@ def _quartiles(rows: NDArray[Any]) -> Floats:
     last = np.maximum((ordered == ordered).sum(axis=0) - 1, 0)  # NaN sorts to the end.
     values = ordered[np.arange(5)[:, None] * last // 4, np.arange(len(last))]
     values[~np.isfinite(values)] = 0.0
-    return values
+    return values  # type: ignore[no-any-return]
 
 
 class Frame(NamedTuple):
@@ -88,7 +88,7 @@ class Block:
         return unpack(self.strips, self.n_rows)
 
     def pad(self, values: Floats, n_columns: int | None = None) -> Floats:
-        """A copy of `values[column, row]` as `[column, strip, lane]`, with zeros where it has none."""
+        """A copy of `values[column, row]` as `[column, strip, lane]`, filled up with zeros."""
         n_strips, _, lanes = self.strips.shape
         padded = np.zeros((n_columns or len(values), n_strips * lanes), self.strips.dtype)
         padded[: len(values), : self.n_rows] = values
@@ -173,6 +173,13 @@ def pack(
     else:
         packed_weights = _pack_weights(weights, strips.dtype)
     return Block(first_row, len(rows), strips, packed_weights, has_missing, side)
+
+
+def warm_up() -> None:
+    """Pack one cell, so that Numba does the setting up that precedes any first kernel."""
+    pack(
+        np.zeros((1, 1)), None, {}, Frame(np.zeros(1), 1.0), 0, empty_strips(1, 1, np.dtype(float))
+    )
 
 
 def _pack_weights(weights: Floats, dtype: np.dtype[Any]) -> Floats:

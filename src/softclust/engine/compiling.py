@@ -39,7 +39,8 @@ def kernel(function: Function) -> Function:
 
     @wraps(function)
     def call(*args: Any) -> Any:
-        return specialise(tuple([getattr(arg, "dtype", type(arg)) for arg in args]))(*args)
+        kinds: list[Any] = [getattr(arg, "dtype", type(arg)) for arg in args]
+        return specialise(tuple(kinds))(*args)
 
     return cast(Function, call)
 
@@ -92,7 +93,7 @@ class _CompileNotice(event.Listener):  # type: ignore[misc]
         if module.startswith("softclust.") and not self.given:
             self.given = True
             logging.getLogger("softclust").warning(
-                "softclust is compiling the code that this job needs, and will keep it for next time."
+                "softclust is compiling the code for this job, and will keep it for next time."
             )
 
     def on_end(self, compilation: Any) -> None:

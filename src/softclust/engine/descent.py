@@ -12,6 +12,9 @@ from softclust.engine.acceleration import Anderson
 from softclust.engine.criterion import Criterion
 from softclust.engine.sources import Source
 
+# A step of tol radii changes the objective by about tol² of its size.
+_PLATEAU_LENGTH, _PLATEAU_HEIGHT = 30, 1000.0
+
 
 class Stopping(NamedTuple):
     """How a descent proceeds, and when it ends."""
@@ -19,6 +22,17 @@ class Stopping(NamedTuple):
     max_iter: int
     tol: float
     accelerate: bool
+
+
+class Effort(NamedTuple):
+    """How far to take a descent for now. Steps are measured in the clusters' radius."""
+
+    tol: float
+    max_iter: float
+
+
+#: Enough to tell good starts from bad; to compare solutions closely; all that `Stopping` allows.
+ROUGHLY, CLOSELY, ALL_THE_WAY = Effort(1e-2, 40), Effort(1e-3, 120), Effort(0.0, math.inf)
 
 
 class Descent:
@@ -68,19 +82,33 @@ class Descent:
         """Whether the last step met the tolerance."""
         return self._step < self.stopping.tol
 
-    def run(self, tol: float = 0.0, on_step: Callable[[int, float], None] | None = None) -> Self:
-        """Iterate until no cluster moves by `tol` radii (or the final tolerance, if larger)."""
-        tol = max(tol, self.stopping.tol)
-        while self._step >= tol and len(self.history) < self.stopping.max_iter:
+    def run(
+        self, effort: Effort = ALL_THE_WAY, on_step: Callable[[int, float], None] | None = None
+    ) -> Self:
+        """Iterate until no cluster moves by the tolerance, or until `effort` is spent."""
+        tol, max_iter = max(effort.tol, self.stopping.tol), self.stopping.max_iter
+        while self._step >= tol and len(self.history) < min(effort.max_iter, max_iter):
             if self.history:
                 self._advance()
             self.history.append(self.objective)
             prototype, known = self.criterion.prototype, (self.statistics, self.source)
             self.parameters = prototype.refit(self._evaluated, *known)
             self._step = prototype.step(self._evaluated, self.parameters, *known)
+            if self._is_on_a_plateau():
+                self._step = 0.0
             if on_step:
                 on_step(len(self.history), self.objective)
         return self
+
+    def _is_on_a_plateau(self) -> bool:
+        """Where the data has no groups, clusters drift for ever, and the objective stays put."""
+        if len(self.history) < _PLATEAU_LENGTH:
+            return False
+        recent, scale = (
+            self.history[-_PLATEAU_LENGTH:],
+            self.criterion.prototype.size(self.statistics),
+        )
+        return max(recent) - min(recent) < _PLATEAU_HEIGHT * self.stopping.tol**2 * scale
 
     def _advance(self) -> None:
         """Evaluate the next point: the extrapolated one, unless J rises there."""

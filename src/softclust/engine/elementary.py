@@ -79,7 +79,7 @@ def exp2(x: Lanes) -> Lanes:
 
 @part
 def power(x: Lanes, exponent: float) -> Lanes:
-    """x**exponent in float64, for x of at least 0 and a positive exponent. Stops short of infinity."""
+    """x**exponent in float64, for x of at least 0 and a positive exponent, short of infinity."""
     if exponent == 1.0:
         return x
     return exp2(where(x > 0.0, minimum(exponent * log2(x), full(x, 1000.0)), -np.inf))

@@ -92,6 +92,6 @@ class Extractor:
         rule = Possibilistic(Fuzzy(self.m), typicalities, 0.0, 1.0)
         together = replace(single, rule=rule, noise_loss=np.inf)
         centers = Descent(together, remaining, starts, _SEARCH).run().parameters
-        return min(
+        return min(  # type: ignore[no-any-return]
             centers[:, None], key=lambda center: single.summarize(remaining, center).objective
-        )  # type: ignore[no-any-return]
+        )

@@ -28,7 +28,7 @@ class KnownLabels:
 
     def without_labelled(self, block: Block) -> Floats:
         """The block's row weights, with 0 for the labelled rows."""
-        unlabelled = block.pad(~block.side[PRIOR].any(axis=1)[None])  # type: ignore[arg-type]
+        unlabelled = block.pad(1.0 - np.sign(block.side[PRIOR].sum(axis=1))[None])
         return block.weights * unlabelled.reshape(block.weights.shape)
 
     def memberships(self, block: Block, free: Floats) -> Floats:
@@ -45,7 +45,7 @@ class KnownLabels:
             free = block.blank(len(losses))
             passes.read_losses(losses.copy(), rule, free)
             u = self.memberships(block, block.trim(free))[:, labelled]
-            weights = u**2 + self.weight * (u - prior) ** 2
+            weights: Floats = u**2 + self.weight * (u - prior) ** 2
         else:
             weights = self.weight * self.update_weights(rule, prior)
         weights *= block.row_weights[labelled]

@@ -53,6 +53,8 @@ class Prototype(ABC):
     keeps_weights = False
     #: Whether nothing outside the parameters tells the clusters apart, so they can be reordered.
     interchangeable = True
+    #: How many of the last parameters belong to a wrapper, and not to the prototype inside it.
+    n_own = 0
 
     @abstractmethod
     def from_rows(self, rows: Rows) -> Floats:
@@ -101,6 +103,10 @@ class Prototype(ABC):
         """
         mass = statistics.mass.sum()
         return math.sqrt(max(statistics.loss, 0.0) / mass) if mass > 0 else 0.0
+
+    def size(self, statistics: Statistics) -> float:
+        """The yardstick for changes of the objective."""
+        return statistics.loss
 
     def step(self, before: Floats, after: Floats, statistics: Statistics, source: Source) -> float:
         """How far the cluster that moved most has moved, in radii."""

@@ -30,7 +30,7 @@ def draw_sample(
     total_weight = add_up(source, lambda block: float(block.weights.sum(dtype=np.float64)))
 
     def draw_rows(count: int, rough: Floats | None, total_loss: float) -> MemorySource:
-        seed = rng.integers(1 << 62)
+        seed = int(rng.integers(1 << 62))
 
         def from_block(block: Block) -> tuple[Rows, Floats]:
             rate = np.full(block.n_rows, count / total_weight)
@@ -38,7 +38,7 @@ def draw_sample(
                 rate = hard.nearest(block, rough)[0] * np.float64(count / 2 / total_loss) + rate / 2
             return _draw_from(block, rate, np.random.default_rng([seed, block.first_row]))
 
-        return _as_source(source, *zip(*source.map(from_block), strict=True))
+        return _as_source(source, n_clusters, *zip(*source.map(from_block), strict=True))
 
     rough = kmeans_plus_plus(hard, draw_rows(size // 4, None, 0.0), n_clusters, rng)
     return draw_rows(size, rough, hard.summarize(source, rough).objective)
@@ -54,11 +54,13 @@ def _draw_from(block: Block, rate: Floats, rng: np.random.Generator) -> tuple[Ro
 
 
 def _as_source(
-    like: MemorySource, parts: tuple[Rows, ...], weights: tuple[Floats, ...]
+    like: MemorySource, n_clusters: int, parts: tuple[Rows, ...], weights: tuple[Floats, ...]
 ) -> MemorySource:
     rows = np.concatenate([part.values for part in parts])
     side = {name: np.concatenate([part.side[name] for part in parts]) for name in like.side}
     unchanged = Frame(np.zeros(like.n_features), 1.0)
     return MemorySource(
-        ArraySource(rows, np.concatenate(weights), unchanged, like.dtype, like.threads, side)
+        ArraySource(
+            rows, np.concatenate(weights), unchanged, like.dtype, like.threads, side, n_clusters
+        )
     )

@@ -15,7 +15,7 @@ from softclust.engine.sources import MemorySource
 def draw(chances: Floats, count: int, rng: np.random.Generator) -> Integers:
     """Positions, with replacement, in proportion to `chances`."""
     bounds = chances.cumsum(dtype=np.float64)
-    return bounds.searchsorted((1.0 - rng.random(count)) * bounds[-1])
+    return bounds.searchsorted((1.0 - rng.random(count)) * bounds[-1])  # type: ignore[no-any-return]
 
 
 def try_clusters(

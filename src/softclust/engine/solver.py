@@ -9,18 +9,17 @@ import numpy as np
 from softclust import progress
 from softclust.arrays import Floats
 from softclust.engine.criterion import Criterion
-from softclust.engine.descent import Descent, Stopping
+from softclust.engine.descent import ALL_THE_WAY, CLOSELY, ROUGHLY, Descent, Effort, Stopping
 from softclust.engine.relocation import propose_moves
 from softclust.engine.sources import MemorySource, Source
 
-# In radii. Descents are compared after steps this short, and only the best go on.
-_ROUGH_TOL = 1e-2
-_SAMPLE_TOL = 1e-3
-_SAME_SOLUTION = 0.25
+_SAME_SOLUTION = 0.25  # in radii
 # A sample cannot rank solutions whose objectives are this close, so all rows do.
 _SAMPLE_ERROR = 0.01
 _MOST_FINALISTS = 3
 _LEAST_GAIN = 1e-4
+# Of one cluster's share of the objective. Data without groups offers smaller gains without end.
+_REPAIR_GAIN = 0.05
 
 #: Makes the start of the given number for a criterion, from a solver's sample.
 Seeding: TypeAlias = Callable[[Criterion, "Solver", int], Floats]
@@ -61,28 +60,28 @@ class Solver:
                 start = self.init
             else:
                 start = starts[number] if starts else self.init(criterion, self, number)
-            descents.append(Descent(criterion, self.sample, start, self.stopping).run(_ROUGH_TOL))
+            descents.append(Descent(criterion, self.sample, start, self.stopping).run(ROUGHLY))
         if self.head_start:
             bar = descents[0].rank - self.head_start * abs(descents[0].rank)
             descents = [descent for descent in descents if descent.rank < bar] or descents[:1]
         descents.sort(key=lambda descent: descent.rank)
-        best = self._relocate(descents[0], _ROUGH_TOL)
+        best = self._relocate(descents[0], ROUGHLY)
         return _distinct([best, *descents[best is descents[0] :]])
 
     def solve(self, criterion: Criterion, explored: Sequence[Descent] = ()) -> Descent:
         """The solution on all rows. `explored` saves calling `explore` again."""
         if not callable(self.init):
             descent = self._finish(Descent(criterion, self.source, self.init, self.stopping))
-            return self._relocate(descent, 0.0) if descent.converged else descent
+            return self._relocate(descent, ALL_THE_WAY) if descent.converged else descent
         explored = explored or self.explore(criterion)
         bar = explored[0].rank + _SAMPLE_ERROR * abs(explored[0].rank)
         finalists = [descent for descent in explored[:_MOST_FINALISTS] if descent.rank <= bar]
         if len(finalists) > 1 or self.sample is not self.source:
-            finalists = _distinct([descent.run(_SAMPLE_TOL) for descent in finalists])
+            finalists = _distinct([descent.run(CLOSELY) for descent in finalists])
         if self.sample is not self.source:
             progress.report("Comparing the best starts on all rows")
             finalists = [
-                Descent(criterion, self.source, descent.parameters, self.stopping).run(_ROUGH_TOL)
+                Descent(criterion, self.source, descent.parameters, self.stopping).run(ROUGHLY)
                 for descent in finalists
             ]
         return self._finish(min(finalists, key=lambda descent: descent.rank))
@@ -95,22 +94,22 @@ class Solver:
 
         return descent.run(on_step=report)
 
-    def _relocate(self, descent: Descent, tol: float) -> Descent:
-        """Move one cluster at a time, for as long as that lowers the objective."""
+    def _relocate(self, descent: Descent, effort: Effort) -> Descent:
+        """Move one cluster at a time, for as long as that lowers the objective markedly."""
         criterion, only_idle = descent.criterion, not callable(self.init)
         if criterion.known or not criterion.rule.follows_losses:
             return descent
         for _ in range(2 * self.n_clusters):
-            bar = descent.objective - _LEAST_GAIN * abs(descent.objective)
+            before = descent.objective
             for start in propose_moves(
                 criterion, self.sample, descent.parameters, self.rng, only_idle=only_idle
             ):
                 progress.report("Moving clusters to where they are needed")
-                rival = Descent(criterion, descent.source, start, self.stopping).run(tol)
-                if rival.objective < bar:
+                rival = Descent(criterion, descent.source, start, self.stopping).run(effort)
+                if rival.objective < descent.objective - _LEAST_GAIN * abs(before):
                     descent = rival
                     break
-            else:
+            if before - descent.objective <= _REPAIR_GAIN * abs(before) / self.n_clusters:
                 break
         return descent
 

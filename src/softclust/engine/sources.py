@@ -16,7 +16,7 @@ Result = TypeVar("Result")
 
 GROUP = "group"
 
-_CELLS_PER_BLOCK = 1 << 18
+_CELLS_PER_BLOCK = 1 << 19
 _FEWEST_BLOCK_ROWS, _MOST_BLOCK_ROWS = 1 << 10, 1 << 16
 
 
@@ -50,12 +50,13 @@ class ArraySource:
         dtype: np.dtype[Any],
         threads: Threads,
         side: Side | None = None,
+        n_clusters: int = 1,
     ) -> None:
         self.n_rows, self.n_features = X.shape
         self.dtype, self.threads, self.side = dtype, threads, side or {}
         self._X, self._weights, self._frame = X, weights, frame
-        # A power of two is a whole number of strips.
-        rows = _CELLS_PER_BLOCK >> (self.n_features - 1).bit_length()
+        # A block's cells and losses stay in the cache. A power of two is a whole number of strips.
+        rows = _CELLS_PER_BLOCK >> (self.n_features + n_clusters - 1).bit_length()
         rows = min(max(rows, _FEWEST_BLOCK_ROWS), _MOST_BLOCK_ROWS)
         if GROUP in self.side:
             rows *= -(-self.n_rows // rows)

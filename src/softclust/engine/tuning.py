@@ -1,19 +1,22 @@
 """Choosing how soft a rule is, and the noise distance, from the sample."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
 
 from softclust.arrays import Floats
 from softclust.engine.criterion import Criterion
-from softclust.engine.descent import Descent
+from softclust.engine.descent import CLOSELY, Descent
 from softclust.engine.prototype import Prototype
 from softclust.engine.rules.hard import Hard
 from softclust.engine.rules.tile import Rule
 from softclust.engine.solver import Solver
 from softclust.engine.sources import MemorySource
+
+# With 20,000 columns of noise, m must come this close to 1.
+FINEST_GAP = 1e-4
 
 # Shares of the gaps between hard clusters.
 _KEPT_OVERALL, _KEPT_AT_WORST, _COLLAPSED = 0.8, 0.7, 0.3
@@ -23,19 +26,21 @@ _NOISE_ROUNDS = 3
 _NOISE_REACH = 3.0
 
 
-def halving(start: float, end: float) -> Iterator[float]:
-    """From `start` towards `end`, halving the rest of the way, in hundredths and short of `end`."""
-    hundredths = max(round(abs(start - end) * 100), 1)
-    while hundredths:
-        yield round(end + math.copysign(hundredths / 100, start - end), 2)
-        hundredths //= 2
+def halving(start: float, end: float) -> list[float]:
+    """From `start` towards `end`, halving the rest of the way, rounded to be easy to quote."""
+    values, gap = [], max(abs(start - end), FINEST_GAP)
+    while gap >= FINEST_GAP:
+        gap = float(f"{gap:.2g}" if gap >= 0.1 else f"{gap:.1g}")
+        values.append(round(end + math.copysign(gap, start - end), 6))
+        gap /= 2
+    return values
 
 
 def sharpen(
     criterion: Criterion,
     solver: Solver,
     reference: list[Descent],
-    values: Iterable[float],
+    values: list[float],
     make_rule: Callable[[float], Rule],
 ) -> tuple[float, list[Descent]]:
     """The first value whose rule keeps the clusters nearly as far apart as in the reference.
@@ -43,26 +48,31 @@ def sharpen(
     Returns the last value if none does, and in either case the solutions found with it.
     """
     starts = [descent.parameters for descent in reference]
-    for value in values:
-        explored = solver.explore(replace(criterion, rule=make_rule(value)), starts)
+
+    def keeps_apart(explored: list[Descent]) -> bool:
         if solver.n_clusters == 1:
-            break
+            return True
         # Centres creep together slowly, so a rough solution would flatter the value.
-        overall, worst = _separation(explored[0].run(), reference[0])
-        if overall >= _KEPT_OVERALL and worst >= _KEPT_AT_WORST:
+        overall, worst = _separation(explored[0].run(CLOSELY), reference[0])
+        return overall >= _KEPT_OVERALL and worst >= _KEPT_AT_WORST
+
+    for value in values:
+        soft = replace(criterion, rule=make_rule(value))
+        # The best start alone is enough to rule most values out.
+        explored = solver.explore(soft, starts[:1])
+        if keeps_apart(explored) and (
+            len(starts) == 1 or keeps_apart(explored := solver.explore(soft, starts))
+        ):
             break
     return value, explored
 
 
-def collapse_reference(descent: Descent, solver: Solver) -> list[Descent] | None:
-    """Hard solutions, if `descent` has pulled together clusters that they keep apart."""
-    if (
-        solver.n_clusters == 1
-        or np.fmin.reduce(_gaps(descent), None) >= _SUSPECT_GAP * descent.radius
-    ):
-        return None
-    hard = solver.explore(replace(descent.criterion, rule=Hard()))
-    return hard if _separation(descent, hard[0])[1] < _COLLAPSED else None
+def has_collapsed(descent: Descent, find_hard: Callable[[], list[Descent]]) -> bool:
+    """Whether `descent` has pulled together clusters that hard solutions keep apart."""
+    if len(descent.parameters) == 1:
+        return False
+    suspect = np.fmin.reduce(_gaps(descent), None) < _SUSPECT_GAP * descent.radius
+    return bool(suspect and _separation(descent, find_hard()[0])[1] < _COLLAPSED)
 
 
 def collapse_bound(rows: MemorySource) -> float:

@@ -9,20 +9,23 @@ from sklearn.base import ClassNamePrefixFeaturesOutMixin, ClusterMixin, Transfor
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
+import softclust
 from softclust import rules
 from softclust.arrays import Floats, Integers
-from softclust.estimators.base import EngineEstimator
-from softclust.estimators.checks import check_rows, check_weights
-from softclust.estimators.fitting import Fit
-from softclust.estimators.lifecycle import fit_method
-from softclust.estimators.scoring import Scorer
-from softclust.metrics import fuzzy_silhouette, prototype_silhouette
+from softclust.fitting.base import EngineEstimator
+from softclust.fitting.checks import check_rows, check_weights
+from softclust.fitting.lifecycle import fit_method
+from softclust.fitting.run import fit_rows
+from softclust.fitting.scoring import Scorer
 from softclust.prototypes.points import Points
 
 
 class SoftClusterer(
-    ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, EngineEstimator
-):  # type: ignore[misc]
+    ClassNamePrefixFeaturesOutMixin,  # type: ignore[misc]
+    TransformerMixin,  # type: ignore[misc]
+    ClusterMixin,  # type: ignore[misc]
+    EngineEstimator,
+):
     """A scikit-learn clusterer and transformer on the engine."""
 
     @fit_method
@@ -42,7 +45,7 @@ class SoftClusterer(
         self
         """
         rows = self._prepare(check_rows(self, X, reset=True))
-        Fit(self, rows, check_weights(sample_weight, len(rows))).run()
+        fit_rows(self, rows, check_weights(sample_weight, len(rows)))
         return self
 
     def predict(self, X: ArrayLike) -> Integers:
@@ -132,8 +135,12 @@ class SoftClusterer(
         if self.collapsed_:
             return -1.0
         if not isinstance(self._prototype(), Points):
-            return prototype_silhouette(self.transform(X), memberships, sample_weight=sample_weight)
-        return fuzzy_silhouette(self._check_new_rows(X), memberships, sample_weight=sample_weight)
+            return softclust.metrics.prototype_silhouette(
+                self.transform(X), memberships, sample_weight=sample_weight
+            )
+        return softclust.metrics.fuzzy_silhouette(
+            self._check_new_rows(X), memberships, sample_weight=sample_weight
+        )
 
     @property
     def _n_features_out(self) -> int:

@@ -12,12 +12,12 @@ from softclust.arrays import Floats
 from softclust.engine.prototype import Prototype
 from softclust.engine.sources import MemorySource
 from softclust.errors import InputError, option
-from softclust.estimators.base import working_dtype
-from softclust.estimators.checks import check_finite
 from softclust.estimators.clusterer import SoftClusterer
-from softclust.estimators.rule_fitting import USUAL_M
-from softclust.estimators.scoring import Scorer
-from softclust.estimators.standardizing import normalize_rows
+from softclust.fitting.base import working_dtype
+from softclust.fitting.checks import check_finite
+from softclust.fitting.rule_fitting import USUAL_M
+from softclust.fitting.scoring import Scorer
+from softclust.fitting.standardizing import normalize_rows
 from softclust.penalties import Penalty
 from softclust.prototypes.directions import Directions
 from softclust.prototypes.medians import Medians
@@ -262,8 +262,8 @@ class PossibilisticCMeans(PointClusterer):
         *,
         variant: str = "pfcm",
         m: float | str = "auto",
-        eta: Any = "auto",
-        membership_weight: float = 1.0,
+        eta: float = 2.0,
+        membership_weight: Any = "auto",
         typicality_weight: float = 1.0,
         scales: Any = "auto",
         spread: float = 1.0,

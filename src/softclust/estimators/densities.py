@@ -16,14 +16,15 @@ from softclust.engine.prototype import Prototype
 from softclust.engine.rules.softmax import Softmax, SoftMinimum
 from softclust.engine.rules.tile import Rule
 from softclust.engine.solver import Solver
+from softclust.engine.sources import MemorySource
 from softclust.errors import InputError, option
-from softclust.estimators.checks import check_rows, check_weights
 from softclust.estimators.ellipsoids import EllipsoidClusterer
-from softclust.estimators.fitting import Fit
-from softclust.estimators.lifecycle import fit_method
-from softclust.estimators.rule_fitting import USUAL_M
-from softclust.estimators.scoring import Scorer
-from softclust.estimators.starts import Starts
+from softclust.fitting.checks import check_rows, check_weights
+from softclust.fitting.lifecycle import fit_method
+from softclust.fitting.rule_fitting import USUAL_M
+from softclust.fitting.run import fit_rows
+from softclust.fitting.scoring import Scorer
+from softclust.fitting.starts import Starts
 from softclust.penalties import Penalty
 from softclust.prototypes.ellipsoids import Ellipsoids
 from softclust.regularization import Regularization
@@ -43,7 +44,7 @@ class DensityClusterer(EllipsoidClusterer):
         """Find the clusters. The parameters are those of `FuzzyCMeans.fit`."""
         rows = check_rows(self, X, reset=True)
         weights = check_weights(sample_weight, len(rows))
-        Fit(self, rows, weights).run()
+        fit_rows(self, rows, weights)
         self._measure_fit(rows, np.ones(len(rows)) if weights is None else weights)
         return self
 
@@ -118,6 +119,9 @@ class DensityClusterer(EllipsoidClusterer):
         self.noise_log_density_ = -loss
         return distance, loss
 
+    def _penalty_scale(self, prototype: Prototype, source: MemorySource) -> float:
+        return 1.0  # Differences of log densities have no unit.
+
     def _noise_loss(self, unit: float) -> float:
         return -self.noise_log_density_
 
@@ -136,7 +140,7 @@ class DensityClusterer(EllipsoidClusterer):
 class GathGeva(DensityClusterer):
     """Fuzzy clusters with their own shape, size and weight (Gath and Geva 1989).
 
-    D is sqrt(det S) / weight × exp(Mahalanobis² / 2) under the fuzzy covariance S, and the
+    D is sqrt(det S) / weight * exp(Mahalanobis² / 2) under the fuzzy covariance S, and the
     memberships follow from it as in fuzzy c-means. It is computed in logarithms. J is ruled by the
     farthest rows, so starts are ranked by likelihood instead.
 
@@ -283,6 +287,6 @@ class GaussianMixture(DensityClusterer):
         if rule == "hard" or isinstance(rule, rules.Entropy):
             return rule
         raise InputError(
-            f"{option('rule', rules.name_rule(rule))} needs distances, and a mixture has densities. "
+            f"{option('rule', rules.name_rule(rule))} needs distances, not densities. "
             "Use it with Gustafson-Kessel clusters."
         )

@@ -12,10 +12,10 @@ from softclust.engine.rules.tile import Rule
 from softclust.engine.solver import Solver
 from softclust.engine.sources import MemorySource
 from softclust.errors import InputError, option
-from softclust.estimators.checks import check_array_option, check_matrix_size
 from softclust.estimators.clusterer import SoftClusterer
-from softclust.estimators.scoring import Scorer
-from softclust.estimators.starts import Starts, fit_to_weights
+from softclust.fitting.checks import check_array_option, check_matrix_size
+from softclust.fitting.scoring import Scorer
+from softclust.fitting.starts import Starts, fit_to_weights
 from softclust.penalties import Penalty
 from softclust.prototypes.ellipsoids import Ellipsoids
 from softclust.prototypes.regularizing import sizes_of
@@ -136,7 +136,7 @@ class GustafsonKessel(EllipsoidClusterer):
     adapt_sizes : bool, default False
         Do not rescale the covariances. Limit the sizes with `regularization`, or one takes over.
     adapt_weights : bool, default False
-        Multiply a cluster's claim on a row by its share of the data. For the fuzzy and radial rules.
+        Multiply a cluster's claim on a row by its share of the data (fuzzy and radial rules).
     volumes : array-like of shape (n_clusters,), optional
         A factor on each cluster's D, as `vp` is in R's fclust.
     regularization : Regularization, optional
@@ -202,7 +202,7 @@ class GustafsonKessel(EllipsoidClusterer):
         if not (isinstance(self.init, str) and self.init == "fcm"):
             return 0.0
         per_column = solver.source.n_features + 3 if self.covariance_type == "full" else 4
-        return solver.n_clusters * per_column / solver.sample.n_rows
+        return solver.n_clusters * per_column / int(solver.sample.n_rows)
 
     def _compile_rule(self, rule: rules.RuleSpec, m: float) -> Rule:
         if self.adapt_weights and rule == "fuzzy":

@@ -15,14 +15,14 @@ from softclust.engine.criterion import Criterion
 from softclust.engine.rules.fuzzy import Fuzzy
 from softclust.engine.sources import GROUP, MemorySource
 from softclust.errors import InputError
-from softclust.estimators import checks
-from softclust.estimators.base import EngineEstimator
-from softclust.estimators.fitting import Fit
-from softclust.estimators.lifecycle import fit_method
-from softclust.estimators.rule_fitting import USUAL_M
-from softclust.estimators.scoring import Scorer
-from softclust.estimators.standardizing import column_moments
-from softclust.estimators.starts import Starts
+from softclust.fitting import checks
+from softclust.fitting.base import EngineEstimator
+from softclust.fitting.lifecycle import fit_method
+from softclust.fitting.rule_fitting import USUAL_M
+from softclust.fitting.run import fit_rows
+from softclust.fitting.scoring import Scorer
+from softclust.fitting.standardizing import column_moments
+from softclust.fitting.starts import Starts
 from softclust.penalties import Penalty
 from softclust.prototypes.regression import Regressions
 from softclust.prototypes.wrappers import Grouped
@@ -134,7 +134,7 @@ class FuzzyCRegression(RegressorMixin, EngineEstimator):  # type: ignore[misc]
         checks.check_matrix_size(self, table.shape[1] - 1, "reduce the columns first")
         weights = checks.check_weights(sample_weight, len(table))
         self.means_, self.deviations_ = column_moments(table, weights)
-        Fit(self, self._standardize(table), weights, _group_side(groups, table)).run()
+        fit_rows(self, self._standardize(table), weights, _group_side(groups, table))
         return self
 
     def predict(self, X: ArrayLike) -> Floats:
@@ -154,7 +154,7 @@ class FuzzyCRegression(RegressorMixin, EngineEstimator):  # type: ignore[misc]
     def predict_memberships(
         self, X: ArrayLike, y: ArrayLike | None = None, groups: ArrayLike | None = None
     ) -> Floats:
-        """Memberships of shape (n_rows, n_clusters): as in the fit if y is given, else by x alone."""
+        """Shape (n_rows, n_clusters): as in the fit if y is given, and otherwise by x alone."""
         rows, scorer, side = self._to_score(X, y, groups)
         return self._by_cluster(rows, Scorer.memberships, scorer, side)
 

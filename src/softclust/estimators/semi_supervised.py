@@ -16,14 +16,14 @@ from softclust.engine.seeding import kmeans_plus_plus
 from softclust.engine.solver import Solver
 from softclust.engine.sources import MemorySource
 from softclust.errors import InputError, option
-from softclust.estimators import checks
-from softclust.estimators.base import EngineEstimator
 from softclust.estimators.ellipsoids import EllipsoidClusterer
-from softclust.estimators.fitting import Fit
-from softclust.estimators.lifecycle import fit_method
-from softclust.estimators.rule_fitting import USUAL_M
-from softclust.estimators.scoring import Scorer
-from softclust.estimators.starts import Starts, fit_to_weights
+from softclust.fitting import checks
+from softclust.fitting.base import EngineEstimator
+from softclust.fitting.lifecycle import fit_method
+from softclust.fitting.rule_fitting import USUAL_M
+from softclust.fitting.run import fit_rows
+from softclust.fitting.scoring import Scorer
+from softclust.fitting.starts import Starts, fit_to_weights
 from softclust.penalties import Penalty
 from softclust.prototypes.points import Points
 from softclust.regularization import Regularization
@@ -140,7 +140,7 @@ class SemiSupervisedClustering(EllipsoidClusterer):
         if self._soft and not (self._rule() == "fuzzy" and self.m in ("auto", 2)):
             raise InputError(f"{option('supervision', 'soft')} needs the fuzzy rule at m = 2.")
         side = {PRIOR: np.pad(priors, ((0, 0), (0, n_clusters - priors.shape[1])))}
-        Fit(self, rows, weights, side if share else {}, n_clusters).run()
+        fit_rows(self, rows, weights, side if share else {}, n_clusters)
         return self
 
     def predict_class(self, X: ArrayLike) -> NDArray[Any]:

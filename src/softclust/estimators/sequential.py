@@ -11,19 +11,19 @@ from softclust import penalties, progress
 from softclust.arrays import Floats
 from softclust.engine.blocks import Frame
 from softclust.engine.criterion import Criterion
-from softclust.engine.descent import Stopping
 from softclust.engine.extraction import Candidate, Extractor
 from softclust.engine.rules.fuzzy import Fuzzy
 from softclust.engine.seeding import draw
 from softclust.engine.sources import ArraySource, MemorySource
 from softclust.engine.threads import Threads
 from softclust.errors import InputError, option
-from softclust.estimators import checks
-from softclust.estimators.base import FLOAT64
 from softclust.estimators.clusterer import SoftClusterer
-from softclust.estimators.lifecycle import fit_method
-from softclust.estimators.penalizing import one_cluster_loss, penalize
-from softclust.estimators.scoring import Scorer, Values
+from softclust.fitting import checks
+from softclust.fitting.base import FLOAT64
+from softclust.fitting.lifecycle import fit_method
+from softclust.fitting.penalizing import one_cluster_loss, penalize
+from softclust.fitting.request import check_stopping
+from softclust.fitting.scoring import Scorer, Values
 from softclust.prototypes.points import Points
 from softclust.prototypes.wrappers import Scaled
 from softclust.validation import check_count, check_number, is_auto
@@ -71,6 +71,7 @@ class SequentialClustering(SoftClusterer):
     """
 
     m: float
+    accelerate = True
 
     def __init__(
         self,
@@ -181,11 +182,7 @@ class SequentialClustering(SoftClusterer):
             self.m_,
             automatic if is_auto(self.min_size) else check_count("min_size", self.min_size),
             check_number("max_crowding", self.max_crowding, at_least=0),
-            Stopping(
-                check_count("max_iter", self.max_iter),
-                check_number("tol", self.tol, at_least=0),
-                True,
-            ),
+            check_stopping(self),
         )
 
     def _scorer(self) -> Scorer:

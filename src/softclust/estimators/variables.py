@@ -11,13 +11,13 @@ from softclust.arrays import Floats
 from softclust.engine.prototype import Prototype
 from softclust.engine.sources import MemorySource
 from softclust.errors import InputError, option
-from softclust.estimators import checks
-from softclust.estimators.base import EngineEstimator
-from softclust.estimators.fitting import Fit
-from softclust.estimators.lifecycle import fit_method
-from softclust.estimators.rule_fitting import USUAL_M
-from softclust.estimators.scoring import Scorer
-from softclust.estimators.standardizing import column_moments
+from softclust.fitting import checks
+from softclust.fitting.base import EngineEstimator
+from softclust.fitting.lifecycle import fit_method
+from softclust.fitting.rule_fitting import USUAL_M
+from softclust.fitting.run import fit_rows
+from softclust.fitting.scoring import Scorer
+from softclust.fitting.standardizing import column_moments
 from softclust.penalties import Penalty
 from softclust.prototypes.directions import Axes, Directions
 from softclust.validation import check_count
@@ -112,16 +112,18 @@ class VariableClustering(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Engi
         if weights is not None:
             columns *= np.sqrt(weights)[:, None]
         if n_rows > n_features:
-            columns = np.linalg.qr(columns, mode="r")  # Shorter columns, with the same angles.
-        Fit(self, (columns / np.linalg.norm(columns, axis=0)).T, None).run()
+            columns = np.asarray(
+                np.linalg.qr(columns, "r")
+            )  # Shorter columns, with the same angles.
+        fit_rows(self, (columns / np.linalg.norm(columns, axis=0)).T, None)
         return self
 
     def transform(self, X: ArrayLike) -> Floats:
-        """The latent variables, of shape (n_rows, n_clusters), standardised on the training rows."""
+        """The latent variables, of shape (n_rows, n_clusters), standardised as in the fit."""
         check_is_fitted(self, "components_")
         table = checks.check_rows(self, X, reset=False)
         checks.check_finite(self, table, missing_allowed=True)
-        return self._standardize(table) @ self.components_.T
+        return self._standardize(table) @ self.components_.T  # type: ignore[no-any-return]
 
     @property
     def _n_features_out(self) -> int:
@@ -133,7 +135,7 @@ class VariableClustering(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Engi
         return tags
 
     def _standardize(self, table: NDArray[Any]) -> Floats:
-        return np.nan_to_num((table - self.means_) / self.deviations_, copy=False)
+        return np.nan_to_num((table - self.means_) / self.deviations_, copy=False)  # type: ignore[no-any-return]
 
     def _prototype(self) -> Prototype:
         return Directions(1.0) if self.signed else Axes()

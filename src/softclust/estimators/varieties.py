@@ -8,10 +8,10 @@ from softclust.arrays import Floats
 from softclust.engine.prototype import Prototype
 from softclust.engine.sources import MemorySource
 from softclust.errors import InputError, option
-from softclust.estimators.checks import check_matrix_size
 from softclust.estimators.clusterer import SoftClusterer
-from softclust.estimators.scoring import Scorer
-from softclust.estimators.starts import Starts
+from softclust.fitting.checks import check_matrix_size
+from softclust.fitting.scoring import Scorer
+from softclust.fitting.starts import Starts
 from softclust.penalties import Penalty
 from softclust.prototypes.varieties import Varieties
 from softclust.validation import check_count, check_number

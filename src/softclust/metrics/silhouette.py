@@ -50,9 +50,8 @@ def fuzzy_silhouette(
 
     rows = rows[kept].astype(np.float64)
     # scikit-learn expands the square, which cancels far from the origin.
-    distances = nan_euclidean_distances(
-        rows - np.ma.median(np.ma.masked_invalid(rows), 0).filled(0)
-    )
+    observed = np.count_nonzero(rows == rows, axis=0)
+    distances = nan_euclidean_distances(rows - np.nansum(rows, axis=0) / np.maximum(observed, 1))
     distances[np.isnan(distances)] = np.nanmean(distances)  # Pairs without a column in common.
     widths = silhouette_samples(distances, labels, metric="precomputed")
     return _mean_by_clarity(widths, shares[kept], weights[kept])

@@ -1,12 +1,11 @@
-"""The values for missing cells that minimise a quadratic form: for a Gaussian, their expectation."""
+"""The values of missing cells that minimise a quadratic form: for a Gaussian, their means."""
 
 from typing import NamedTuple
 
 import numpy as np
 
 from softclust.arrays import Floats
-
-_CELLS_AT_ONCE = 1 << 20
+from softclust.engine.compiling import kernel, part
 
 
 class Completed(NamedTuple):
@@ -17,31 +16,66 @@ class Completed(NamedTuple):
 
 
 def complete_gaps(gaps: Floats, matrix: Floats, weights: Floats) -> Completed:
-    """Replace NaN in each row z of `gaps` so that z' matrix z is least."""
-    missing, n_features = np.isnan(gaps), len(matrix)
-    gaps = np.where(missing, 0.0, gaps)
-    pulls = gaps @ matrix
-    log_determinants, inverse_sum = np.zeros(len(gaps)), np.zeros(n_features**2)
-    counts = missing.sum(axis=1)
-    # Rows that lack equally many cells are solved as one batch.
-    for count in np.unique(counts):
-        alike = np.flatnonzero(counts == count)
-        for rows in np.array_split(
-            alike, min(len(alike), 1 + len(alike) * count**2 // _CELLS_AT_ONCE)
-        ):
-            columns = np.nonzero(missing[rows])[1].reshape(-1, count)
-            _, first, pattern = np.unique(
-                np.ascontiguousarray(columns).view(f"V{columns.itemsize * count}").ravel(),
-                return_index=True,
-                return_inverse=True,
-            )
-            cells = columns[first, :, None] * n_features + columns[first, None, :]
-            parts = matrix.ravel()[cells]
-            inverses = np.linalg.inv(parts)
-            pull = pulls[rows[:, None], columns]
-            gaps[rows[:, None], columns] = -np.einsum("rij,rj->ri", inverses[pattern], pull)
-            log_determinants[rows] = np.linalg.slogdet(parts)[1][pattern]
-            shares = inverses * np.bincount(pattern, weights[rows])[:, None, None]
-            inverse_sum += np.bincount(cells.ravel(), shares.ravel(), n_features**2)
-    squared = np.maximum(np.einsum("ij,ij->i", gaps @ matrix, gaps), 0.0)
-    return Completed(gaps, squared, log_determinants, inverse_sum.reshape(matrix.shape))
+    """Replace NaN in each row z of `gaps`, in place, so that z' matrix z is least."""
+    result = Completed(gaps, np.empty(len(gaps)), np.empty(len(gaps)), np.zeros(matrix.shape))
+    _complete(np.ascontiguousarray(matrix), np.ascontiguousarray(weights), *result)
+    return result
+
+
+@kernel
+def _complete(
+    matrix: Floats,
+    weights: Floats,
+    gaps: Floats,
+    squared: Floats,
+    log_determinants: Floats,
+    inverses: Floats,
+) -> None:
+    n_features = len(matrix)
+    missing, pull = np.empty(n_features, np.uintp), np.empty(n_features)
+    inverse = np.empty((n_features, n_features))
+    for row in range(len(gaps)):
+        count = 0
+        for f in range(n_features):
+            pull[f] = 0.0
+            if gaps[row, f] != gaps[row, f]:
+                gaps[row, f], missing[count] = 0.0, f
+                count += 1
+        for f in range(n_features):
+            gap = gaps[row, f]
+            for g in range(n_features):
+                pull[g] += gap * matrix[f, g]
+        for i in range(count):
+            for j in range(count):
+                inverse[i, j] = matrix[missing[i], missing[j]]
+        log_determinants[row] = _invert(inverse, count)
+
+        for i in range(count):
+            for j in range(count):
+                gaps[row, missing[i]] -= inverse[i, j] * pull[missing[j]]
+                inverses[missing[i], missing[j]] += weights[row] * inverse[i, j]
+        # At the minimum, matrix z is 0 in the missing cells, so this is z' matrix z.
+        form = 0.0
+        for f in range(n_features):
+            form += gaps[row, f] * pull[f]
+        squared[row] = max(form, 0.0)
+
+
+@part
+def _invert(matrix: Floats, size: int) -> float:
+    """Invert the positive definite top left corner in place, and return its log determinant.
+
+    The corners are mostly of size 1 or 2, for which a call of LAPACK would be all overhead.
+    """
+    log_determinant = 0.0
+    for k in range(size):
+        pivot, matrix[k, k] = max(matrix[k, k], 1e-300), 1.0
+        log_determinant += np.log(pivot)
+        for j in range(size):
+            matrix[k, j] /= pivot
+        for i in range(size):
+            if i != k:
+                factor, matrix[i, k] = matrix[i, k], 0.0
+                for j in range(size):
+                    matrix[i, j] -= factor * matrix[k, j]
+    return log_determinant

@@ -1,4 +1,4 @@
-"""Ellipsoids: a centre, a covariance and a weight (Gustafson and Kessel 1979; Gath and Geva 1989)."""
+"""Ellipsoids: centre, covariance and weight (Gustafson and Kessel 1979; Gath and Geva 1989)."""
 
 import math
 from dataclasses import dataclass, field
@@ -24,7 +24,7 @@ _LOG_2_PI = math.log(2 * math.pi)
 class Ellipsoids(Quadratic):
     """A cluster's parameters are its centre, its covariance (or variances) and its weight.
 
-    With `density` the loss is -ln(weight × Gaussian density). Otherwise it is the squared
+    With `density` the loss is -ln(weight times Gaussian density). Otherwise it is the squared
     Mahalanobis distance, under a covariance rescaled to the size 1 / volume unless sizes adapt.
     """
 
@@ -133,6 +133,10 @@ class Ellipsoids(Quadratic):
     def radius(self, statistics: Statistics) -> float:
         return math.sqrt(len(self.spreads))
 
+    def size(self, statistics: Statistics) -> float:
+        # A log density has no natural zero, but its squared distances have a known mean.
+        return statistics.mass.sum() * len(self.spreads) / 2 if self.density else statistics.loss
+
     def resolution(self, parameters: Floats, source: Source) -> float:
         return 0.0
 
@@ -168,7 +172,7 @@ class Ellipsoids(Quadratic):
             return np.repeat(variances, len(self.spreads), axis=1)
         scales = self._scales(covariances)
         if not self.full_scatter:
-            return np.maximum(covariances, _LEAST_VARIANCE * scales)
+            return np.maximum(covariances, _LEAST_VARIANCE * scales)  # type: ignore[no-any-return]
         eigenvalues, vectors = np.linalg.eigh(covariances / scales)
         lacking = np.maximum(_LEAST_VARIANCE - eigenvalues, 0.0)
         return covariances + (vectors * lacking[:, None, :]) @ vectors.mT * scales  # type: ignore[no-any-return]

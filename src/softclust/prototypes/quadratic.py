@@ -29,7 +29,7 @@ class Form(NamedTuple):
     def matrix(self, cluster: int) -> Floats:
         """The cluster's form as one matrix."""
         matrix = self.sign * self.axes[cluster].T @ self.axes[cluster]
-        return matrix + np.diag(self.diagonal[cluster]) if self.diagonal.size else matrix
+        return matrix + np.diag(self.diagonal[cluster]) if self.diagonal.size else matrix  # type: ignore[no-any-return]
 
 
 class Completion(NamedTuple):
@@ -120,7 +120,7 @@ class Quadratic(CompiledPrototype):
 
 def _incomplete_rows(block: Block) -> tuple[Integers, Floats]:
     positions = np.flatnonzero(np.isnan(block.strips).any(axis=1).reshape(-1)[: block.n_rows])
-    return positions, Rows.take(block.strips, {}, positions).values
+    return positions, np.ascontiguousarray(Rows.take(block.strips, {}, positions).values)
 
 
 class Forms(NamedTuple):

@@ -1,4 +1,4 @@
-"""Applying a `Regularization`. Shapes and sizes are handled as eigenvalues, a row for each cluster."""
+"""Applying a `Regularization`. Shapes are handled as eigenvalues, a row for each cluster."""
 
 import numpy as np
 

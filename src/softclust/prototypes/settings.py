@@ -1,4 +1,4 @@
-"""Prediction sorting: a cluster is a process setting (Berget and Næs 2004; the formulas are ours)."""
+"""Prediction sorting: a cluster is a process setting (after Berget and Næs 2004)."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -67,4 +67,4 @@ class Settings(Prototype):
         # Powell's method needs no gradient, which a tree model lacks.
         options = {"xtol": 1e-9, "ftol": 1e-10}
         result = minimize(cost, setting, method="Powell", bounds=Bounds(0, 1), options=options)
-        return result.x if result.fun < cost(setting) else setting  # type: ignore[no-any-return]
+        return result.x if result.fun < cost(setting) else setting

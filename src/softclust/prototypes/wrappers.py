@@ -9,9 +9,7 @@ from softclust.engine.sources import GROUP, Source
 
 
 class Wrapper(Prototype):
-    """Behaves as `inner` does. It may keep `n_own` parameters of its own, in the last columns."""
-
-    n_own = 0
+    """Behaves as `inner` does."""
 
     def __init__(self, inner: Prototype) -> None:
         self.inner = inner
@@ -51,6 +49,9 @@ class Wrapper(Prototype):
 
     def radius(self, statistics: Statistics) -> float:
         return self.inner.radius(statistics)
+
+    def size(self, statistics: Statistics) -> float:
+        return self.inner.size(statistics)
 
     def step(self, before: Floats, after: Floats, statistics: Statistics, source: Source) -> float:
         return self.inner.step(self.shared(before), self.shared(after), statistics, source)

@@ -1,9 +1,12 @@
 """From a table's columns to a matrix in which no single column or cell dominates, and back."""
 
 import math
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from typing import Annotated, Self
 
 import numpy as np
+import pyarrow as pa
 from pydantic import BaseModel, ConfigDict, Field
 
 from softclust.arrays import Floats
@@ -144,8 +147,13 @@ class Encoding(Record):
         cls, table: Table, numeric: tuple[str, ...], categorical: tuple[str, ...], *, scaled: bool
     ) -> Self:
         """The coding of these columns."""
+        cells = [table.numbers(name) for name in numeric]
+        learn = partial(NumericColumn.learn, scaled=scaled)
+        with ThreadPoolExecutor(pa.cpu_count()) as pool:
+            each = pool.map if len(table) > _FENCE_ROWS else map
+            columns = list(each(learn, numeric, cells))
         return cls(
-            numeric=[NumericColumn.learn(n, table.numbers(n), scaled=scaled) for n in numeric],
+            numeric=columns,
             categorical=[CategoricalColumn.learn(name, table) for name in categorical],
         )
 

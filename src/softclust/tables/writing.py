@@ -1,6 +1,8 @@
 """Write a table as CSV that is safe to open in a spreadsheet."""
 
+from collections.abc import Container
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 from typing import BinaryIO
 
 import numpy as np
@@ -8,18 +10,26 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
+from numpy.typing import NDArray
 
 from softclust.tables.column import to_arrow
 from softclust.tables.numbers import cast_to_float, matches, to_ascii_signs
 from softclust.tables.spellings import FORMULA_START, NUMBER
 
 _TEXT = pa.large_string()
-_BATCH_CELLS = 1_000_000
+_BATCH_CELLS = 300_000
 _FEWEST_BATCH_ROWS = 1000
 _HARMLESS = rf"^[-+]+$|{NUMBER}"
 
 
-def write_csv(frame: pd.DataFrame, file: BinaryIO, *, sep: str = ",", decimal: str = ".") -> None:
+def write_csv(
+    frame: pd.DataFrame,
+    file: BinaryIO,
+    *,
+    sep: str = ",",
+    decimal: str = ".",
+    shares: Container[str] = (),
+) -> None:
     """Write the columns of `frame`, without its index, as UTF-8 text.
 
     Cells are quoted only where they have to be. Text that a spreadsheet would run as a formula
@@ -35,17 +45,22 @@ def write_csv(frame: pd.DataFrame, file: BinaryIO, *, sep: str = ",", decimal: s
         The character between cells.
     decimal : {".", ","}
         The decimal mark for columns of numbers. Text is written as it is.
+    shares : container of str
+        Columns of floats from 0 to 1, which are written with ten decimals.
     """
     names = _text_cells(pa.array([str(name) for name in frame.columns], _TEXT), sep)
     file.write((sep.join(names.to_pylist()) + "\n").encode())
     columns = [to_arrow(series) for _, series in frame.items()]
     if not columns:
         return
+    spellers = [_shares if name in shares else _cells for name in frame.columns]
     n_rows = max(_FEWEST_BATCH_ROWS, _BATCH_CELLS // len(columns))
 
     def lines_from(start: int) -> pa.Buffer:
-        cells = [_cells(column[start : start + n_rows], sep, decimal) for column in columns]
-        return _lines(cells, sep)
+        parts = zip(spellers, columns, strict=True)
+        return _lines(
+            [spell(column[start : start + n_rows], sep, decimal) for spell, column in parts], sep
+        )
 
     # Arrow's own writer quotes all text or none, and formats numbers on a single thread.
     with ThreadPoolExecutor(pa.cpu_count()) as pool:
@@ -70,6 +85,26 @@ def _cells(part: pa.ChunkedArray, sep: str, decimal: str) -> pa.Array:
     if decimal != ".":
         text = pc.replace_substring(text, ".", decimal)
     return _quoted(text, sep) if sep in decimal + "+-" else text
+
+
+def _shares(part: pa.ChunkedArray, sep: str, decimal: str) -> pa.Array:
+    """Spell numbers such as 0.1234567890 four bytes at a time: ten times as fast as a cast."""
+    values = part.to_numpy()
+    if sep == decimal or not ((values >= 0) & (values < 9)).all():
+        return _cells(part, sep, decimal)
+    head, rest = np.divmod(np.rint(values * 1e10).astype(np.int64), 10**8)
+    middle, tail = np.divmod(rest.astype(np.int32), 10**4)
+    heads, digits = _digit_groups(decimal)
+    text = np.column_stack([heads[head], digits[middle], digits[tail]])
+    offsets = np.arange(0, text.nbytes + 1, 12, dtype=np.int64)
+    return pa.Array.from_buffers(_TEXT, len(values), [None, *map(pa.py_buffer, (offsets, text))])
+
+
+@cache
+def _digit_groups(decimal: str) -> tuple[NDArray[np.uint32], NDArray[np.uint32]]:
+    heads = "".join(f"{n // 100}{decimal}{n % 100:02}" for n in range(1000))
+    digits = "".join(f"{n:04}" for n in range(10_000))
+    return np.frombuffer(heads.encode(), np.uint32), np.frombuffer(digits.encode(), np.uint32)
 
 
 def _text_cells(text: pa.Array, sep: str) -> pa.Array:

@@ -8,8 +8,8 @@ import numpy as np
 
 from softclust import penalties
 from softclust.errors import InputError, option
-from softclust.estimators.base import EngineEstimator
-from softclust.estimators.checks import check_array_option
+from softclust.fitting.base import EngineEstimator
+from softclust.fitting.checks import check_array_option
 from softclust.regularization import Regularization
 from softclust.rules import RULE_CLASSES
 from softclust.tables.encoding import Encoding

@@ -131,18 +131,18 @@ class Clustering:
         added = {} if self.model.clusters_columns else self.result_columns(assignment)
         added |= assignment.extras
         frame = table.frame.drop(columns=earlier_results(table))
-        names, _ = unique_names([*added, *(f"{n}_input" if n in added else n for n in frame)])
+        names, _ = unique_names([*added, *(f"{n}_input" if n in added else str(n) for n in frame)])
         frame = frame.set_axis(names[len(added) :], axis=1)
         return pd.concat([frame, pd.DataFrame(added, frame.index, copy=False)], axis=1)
 
     def result_columns(self, assignment: Assignment | None = None) -> dict[str, Any]:
         """`cluster` and the `membership_...` columns, by default of what was clustered."""
         assignment = assignment or self._trained.assignment
-        columns: dict[str, Any] = {"cluster": assignment.labels}
-        columns |= {f"membership_{k}": values for k, values in enumerate(assignment.memberships.T)}
+        shares = list(assignment.memberships.T)
         if self.model.has_noise:
-            columns["membership_noise"] = np.maximum(1 - assignment.memberships.sum(axis=1), 0.0)
-        return columns
+            shares.append(np.maximum(1 - assignment.memberships.sum(axis=1), 0.0))
+        names = self.model.membership_names
+        return {"cluster": assignment.labels, **dict(zip(names, shares, strict=True))}
 
     def read(self, data: Any, **read_options: Any) -> Table:
         """Read new rows as `predict` does."""

@@ -24,12 +24,12 @@ def assign_roles(
         for key, names in named.items():
             if name in names:
                 raise InputError(
-                    f"Column {quoted(name)} is named by both {option(role)} and {option(key)}. Choose one."
+                    f"Column {quoted(name)} is named by both {option(role)} and {option(key)}. "
+                    "Choose one."
                 )
     apart = {name for name in special.values() if name} - set(find_all(table, options["label"]))
-    roles = decide_roles(
-        table, **options | {"ignore": [*find_all(table, options["ignore"]), *apart]}
-    )
+    options["ignore"] = [*find_all(table, options["ignore"]), *apart]
+    roles = decide_roles(table, **options)
     left_out = {name: why for name, why in roles.left_out.items() if name not in apart}
 
     if not takes_levels:

@@ -19,7 +19,7 @@ from softclust.tables.table import Table
 class Columns(Record):
     """What became of the table's columns, beside those that are clustered on."""
 
-    left_out: dict[str, str] = {}
+    left_out: dict[str, str]
     label: str | None = None
     target: str | None = None
     known: str | None = None
@@ -27,7 +27,7 @@ class Columns(Record):
     weights: str | None = None
     order_by: str | None = None
     #: The user's markers of a missing cell, which hold for new rows too.
-    missing: list[str] = []
+    missing: list[str]
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,7 @@ class Model:
     encoding: Encoding
     columns: Columns
     #: For each column, its value at each centre, in the table's own units and levels.
-    centers: dict[str, list[float | str]] = field(default_factory=dict)
+    centers: dict[str, list[Any]] = field(default_factory=dict)
     sizes: list[int] = field(default_factory=list)
     #: The classes of the `known` column, in the order of their clusters.
     classes: list[str] = field(default_factory=list)
@@ -60,6 +60,12 @@ class Model:
     def has_noise(self) -> bool:
         sequential = isinstance(self.estimator, SequentialClustering)
         return sequential or self.estimator.noise_distance_ is not None
+
+    @property
+    def membership_names(self) -> list[str]:
+        """The output's columns of memberships."""
+        clusters = [*range(len(self.sizes)), *(["noise"] if self.has_noise else [])]
+        return [f"membership_{cluster}" for cluster in clusters]
 
     def assign(self, table: Table) -> Assignment:
         """Score new rows."""
@@ -88,7 +94,7 @@ class Model:
         return Assignment(memberships, labels, extras)
 
     def _regress(self, table: Table, matrix: Floats, training: bool) -> Assignment:
-        """Rows with a target are assigned with it, and others by x alone, as all predictions are."""
+        """Rows are assigned with their target where they have one. Predictions never use it."""
         estimator, empty = self.estimator, np.isnan(matrix).all(axis=1)
         X, y, groups = regression_inputs(table, matrix, self.encoding, self.columns)
         memberships, labels = estimator.predict_memberships(X), estimator.predict_cluster(X)
@@ -106,7 +112,7 @@ class Model:
 def regression_inputs(
     table: Table, matrix: Floats, encoding: Encoding, columns: Columns
 ) -> tuple[Floats, Floats, Integers | None]:
-    """X with its gaps filled by means, y with NaN for rows that cannot be fitted, and the groups."""
+    """X with means in its gaps, y with NaN for rows that cannot be fitted, and the groups."""
     y = np.full(len(table), np.nan)
     if target := _find_optional(table, columns.target):
         y = np.where(np.isnan(matrix).all(axis=1), np.nan, table.numbers(target))

@@ -55,7 +55,7 @@ class ModelFile(Record, Header):
     columns: Columns
     encoding: Encoding
     fitted: Fitted
-    centers: dict[str, list[float | str]]
+    centers: dict[str, list[float] | list[str]]
     sizes: list[int]
     classes: list[str]
 
@@ -156,6 +156,12 @@ def _restore(saved: ModelFile) -> Model:
     scales = getattr(estimator.rule_, "scales", saved.sizes)
     if any(len(values) != n_clusters for values in (scales, *saved.centers.values())):
         raise InputError(f"its scales or centers are not those of {n_clusters} clusters.")
+    if (saved.method == "regression") != bool(saved.columns.target):
+        raise InputError("it has a target without a regression, or the reverse.")
+    if any(
+        isinstance(v, str) for c in saved.encoding.numeric for v in saved.centers.get(c.name, ())
+    ):
+        raise InputError("the centers of a numeric column are not numbers.")
     if estimator.penalty is not None and saved.method != "sequential":
         check_number("penalty_scale", estimator.penalty_scale_, above=0)
     if (estimator.noise is None) != (fitted.noise_distance is None):

@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.metrics import adjusted_rand_score
 
 from softclust.rules import name_rule
 from softclust.tables.names import counted, printable
@@ -78,6 +77,8 @@ def describe(model: Model, training: Training | None) -> dict[str, Any]:
         "notes": training.notes,
     }
     if (counts := training.compare(model)) is not None:
+        from sklearn.metrics import adjusted_rand_score  # Slow to load, and seldom needed.
+
         codes = training.table.levels(str(model.columns.label)).codes
         both = (codes >= 0) & (labels >= 0)
         summary["comparison"] = {
@@ -111,7 +112,7 @@ def render(summary: dict[str, Any]) -> str:
     if summary["rule"] not in ("fuzzy", "hard") and summary["method"] not in ("gmm", "pcm"):
         settings.append(f"{summary['rule']} rule")
     settings += [
-        f"{word} {summary[key]:.3g}"
+        f"{word} {summary[key]:.5g}"
         for word, key in (("m =", "m"), ("noise beyond", "noise_distance"))
         if summary[key]
     ]

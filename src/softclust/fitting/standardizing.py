@@ -17,7 +17,7 @@ def normalize_rows(X: NDArray[Any], size: float, *, center: bool) -> Floats:
     rows[~observed] = 0.0
     counts = observed.sum(axis=1, keepdims=True)
     with np.errstate(divide="ignore", invalid="ignore"):
-        # Dividing by the largest cell first keeps squares in range, and makes equal cells exactly 1.
+        # This keeps squares in range, and makes the cells of a flat row exactly 1.
         rows /= np.abs(rows).max(axis=1, keepdims=True)
         if center:
             rows -= rows.sum(axis=1, keepdims=True) / counts * observed

@@ -41,7 +41,7 @@ def check_rows(estimator: Any, X: Any, *, reset: bool) -> NDArray[Any]:
         vars(estimator).pop("feature_names_in_", None)
         return X  # type: ignore[no-any-return]
     if isinstance(X, np.ma.MaskedArray):
-        X = X.astype(np.float64).filled(np.nan)
+        X = np.where(X.mask, np.nan, X.data)
     rows = validate_data(
         estimator,
         X,
@@ -102,7 +102,7 @@ def check_enough_rows(X: NDArray[Any], weights: Floats | None, n_clusters: int) 
 
 def check_no_empty_column(estimator: Any, X: NDArray[Any]) -> None:
     """Refuse a column without any value."""
-    for column in np.flatnonzero(np.isnan(X[0])):
+    for column in np.flatnonzero(np.isnan(X[0])).tolist():
         if np.isnan(X[:64, column]).all() and np.isnan(X[:, column]).all():
             raise InputError(f"Column {name_column(estimator, column)} has no values, only NaN.")
 
@@ -145,6 +145,6 @@ def check_matrix_size(estimator: Any, n_features: int, way_out: str) -> None:
     """Refuse a method that keeps a square matrix for each cluster, where those would be huge."""
     if n_features > MOST_MATRIX_COLUMNS:
         raise InputError(
-            f"{type(estimator).__name__} keeps a matrix of columns by columns for each cluster, and "
+            f"{type(estimator).__name__} keeps a square matrix for each cluster, and "
             f"{n_features:,} columns are past its limit of {MOST_MATRIX_COLUMNS:,}; {way_out}."
         )

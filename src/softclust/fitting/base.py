@@ -19,11 +19,11 @@ from softclust.engine.solver import Solver
 from softclust.engine.sources import ArraySource, MemorySource
 from softclust.engine.threads import Threads
 from softclust.engine.tuning import choose_noise_distance
-from softclust.estimators.checks import check_jobs, refuse_cell
-from softclust.estimators.penalizing import penalize
-from softclust.estimators.rule_fitting import USUAL_M, compile_rule, update_weights
-from softclust.estimators.scoring import Scorer, Values
-from softclust.estimators.starts import Starts
+from softclust.fitting.checks import check_jobs, refuse_cell
+from softclust.fitting.penalizing import one_cluster_loss, penalize
+from softclust.fitting.rule_fitting import USUAL_M, compile_rule, update_weights
+from softclust.fitting.scoring import Scorer, Values
+from softclust.fitting.starts import Starts
 from softclust.penalties import Order
 from softclust.prototypes.points import Points
 from softclust.rules import RuleSpec, check_rule
@@ -32,7 +32,7 @@ FLOAT64 = np.dtype(np.float64)
 
 
 class EngineEstimator(BaseEstimator):  # type: ignore[misc]
-    """The defaults are those of Euclidean points. `softclust.estimators.fitting` does the fit."""
+    """The defaults are those of Euclidean points. `softclust.fitting.run` does the fit."""
 
     # Parameters. A subclass that does not offer one keeps the value here.
     n_clusters: Any
@@ -119,6 +119,10 @@ class EngineEstimator(BaseEstimator):  # type: ignore[misc]
         assert self.noise_distance_ is not None
         return self._prototype().loss_at(self.noise_distance_ / unit)
 
+    def _penalty_scale(self, prototype: Prototype, source: MemorySource) -> float:
+        """What the losses are divided by before a penalty is added."""
+        return one_cluster_loss(prototype, source) or 1.0
+
     def _count_dimensions(self, n_features: int) -> int:
         """The number of squares that add up to a loss."""
         return n_features
@@ -173,9 +177,9 @@ class EngineEstimator(BaseEstimator):  # type: ignore[misc]
         side: Side | None = None,
     ) -> NDArray[Any]:
         """Fill `out` with the values of `rows`, always computing in float64."""
-        scorer = scorer or self._scorer()
+        scorer, n_clusters = scorer or self._scorer(), len(self.cluster_centers_)
         with self._threads(rows) as threads:
-            source = ArraySource(rows, weights, scorer.frame, FLOAT64, threads, side)
+            source = ArraySource(rows, weights, scorer.frame, FLOAT64, threads, side, n_clusters)
             return scorer.fill(out, source, values)
 
     def _by_cluster(

@@ -16,7 +16,7 @@ from softclust.engine.seeding import SEEDINGS
 from softclust.engine.solver import Seeding, Solver
 from softclust.engine.sources import Source, add_up
 from softclust.engine.tuning import choose_noise_distance
-from softclust.estimators.rule_fitting import choose_m
+from softclust.fitting.rule_fitting import choose_m
 from softclust.prototypes.points import Points
 
 INIT_NAMES = *SEEDINGS, "fcm"
@@ -64,7 +64,8 @@ class Starts:
     @cached_property
     def fuzzy_c_means(self) -> tuple[float, Floats]:
         """Its automatic m, and its centres on the sample."""
-        m, explored = choose_m(self.points, self._solver, euclidean=True)
+        hard = self._solver.explore(self.points)
+        m, explored = choose_m(self.points, self._solver, hard, euclidean=True)
         return m, explored[0].parameters
 
     def seeding(self, name: str) -> Seeding:

@@ -28,7 +28,7 @@ class Scorer(NamedTuple):
         if self.criterion.noise_loss < np.inf:
             labels[labels == len(self.parameters)] = -1
         labels[block.empty_rows] = -1
-        return labels
+        return labels  # type: ignore[no-any-return]
 
     def memberships(self, block: Block) -> Floats:
         memberships = self.criterion.memberships(block, self.parameters)[: len(self.parameters)]

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cache
 
 import numpy as np
 
@@ -29,6 +28,7 @@ from softclust.validation import is_auto
 USUAL_M = 2.0
 _USUAL_BETA = 0.5
 _TEMPERATURES_TRIED = 6
+_MEMBERSHIP_WEIGHTS = [2.0**power for power in range(13)]
 
 
 def compile_rule(rule: RuleSpec, m: float) -> Rule:
@@ -69,7 +69,7 @@ def update_weights(rule: RuleSpec, m: float, memberships: Floats) -> Floats:
 def choose_m(
     criterion: Criterion,
     solver: Solver,
-    hard: list[Descent] | None = None,
+    hard: list[Descent],
     *,
     euclidean: bool,
     below: float = math.inf,
@@ -78,7 +78,6 @@ def choose_m(
     """The largest m tried that keeps the clusters apart, and the solutions found with it."""
     if euclidean and solver.n_clusters > 1:
         below = min(below, collapse_bound(solver.sample))
-    hard = hard or solver.explore(replace(criterion, rule=Hard()))
     return sharpen(criterion, solver, hard, halving(min(USUAL_M, (1 + below) / 2), 1.0), make_rule)
 
 
@@ -109,7 +108,7 @@ class RuleFitter:
             explored = self._sharpen(hard, values, rules.Entropy)
         elif isinstance(rule, rules.Polynomial) and is_auto(rule.beta):
             hard = self.solver.explore(self.criterion)
-            explored = self._sharpen(hard, list(halving(_USUAL_BETA, 1.0)), rules.Polynomial)
+            explored = self._sharpen(hard, halving(_USUAL_BETA, 1.0), rules.Polynomial)
         return self.solver.solve(self._with(self.rule), explored)
 
     def _with(self, rule: RuleSpec) -> Criterion:
@@ -131,24 +130,21 @@ class RuleFitter:
             raise InputError(
                 f"{option('scales')} needs one value for each of {n_clusters} clusters."
             )
-        fixed = replace(rule, eta=2.0) if is_auto(rule.eta) else rule
+        fixed = replace(rule, membership_weight=1.0) if is_auto(rule.membership_weight) else rule
         if rule.variant == "fpcm":
             self.rule = replace(fixed, scales=(1.0,) * n_clusters)  # Each pass sets its own.
             return self.solver.solve(self._with(self.rule))
+        self.rule = fixed
         if automatic or callable(self.solver.init):
             fuzzy = self.solver.solve(self._with("fuzzy"), explored)
             self.solver = replace(self.solver, init=fuzzy.parameters)
-
-            def at(eta: float) -> RuleSpec:
-                scales = rule.spread * _mean_losses(fuzzy, eta) if automatic else rule.scales
-                return replace(rule, eta=eta, scales=scales)  # type: ignore[arg-type]
-
-            if is_auto(rule.eta) and rule.variant == "pfcm":
-                self._sharpen([fuzzy], list(halving(2.0, 1.0)), cache(at))
-            else:
-                self.rule = at(float(fixed.eta))
-        else:
-            self.rule = fixed
+            if automatic:
+                scales = list(rule.spread * _mean_losses(fuzzy, rule.eta))
+                self.rule = fixed = replace(fixed, scales=scales)
+            if is_auto(rule.membership_weight) and rule.variant == "pfcm":
+                self._sharpen(
+                    [fuzzy], _MEMBERSHIP_WEIGHTS, lambda a: replace(fixed, membership_weight=a)
+                )
         return self.solver.solve(self._with(self.rule))
 
 

@@ -1,0 +1,64 @@
+"""The `init` parameter: a name, centres, memberships or a fitted model."""
+
+import numpy as np
+
+from softclust.arrays import Floats
+from softclust.engine.blocks import Block, Rows
+from softclust.engine.criterion import Criterion
+from softclust.engine.prototype import Prototype
+from softclust.engine.rules.hard import Hard
+from softclust.engine.solver import Seeding, Solver
+from softclust.engine.sources import Source
+from softclust.errors import InputError
+from softclust.fitting.checks import check_array_option
+from softclust.fitting.request import Request
+from softclust.fitting.rule_fitting import USUAL_M
+from softclust.fitting.starts import INIT_NAMES, Starts, fit_to_weights
+from softclust.validation import check_choice
+
+
+def resolve_init(
+    request: Request, prototype: Prototype, solver: Solver, starts: Starts
+) -> Seeding | Floats:
+    """A seeding, or parameters. A matrix that could be centres or memberships is centres."""
+    model, init, n_clusters = request.model, request.model.init, request.n_clusters
+    if isinstance(init, str):
+        seeding = starts.seeding(check_choice("init", init, INIT_NAMES))
+        dictated = model._default_start(prototype, solver, starts)
+        return seeding if dictated is None else dictated
+    if hasattr(init, "fit"):
+        if not hasattr(init, "cluster_centers_"):
+            raise InputError(
+                "init is a model without cluster_centers_. Fit it first, and wrap it in "
+                "sklearn.frozen.FrozenEstimator if it has to survive clone()."
+            )
+        if model._continues_from(init) and len(init.cluster_centers_) == n_clusters:
+            return request.move(model._parameters(init), request.frame.enter)
+        init = init.cluster_centers_
+
+    as_centers, as_memberships = (
+        (n_clusters, request.rows.shape[1]),
+        (len(request.rows), n_clusters),
+    )
+    matrix = check_array_option("init", init, as_centers, as_memberships)
+    if matrix.shape == as_centers:
+        centers = request.frame.enter(matrix)
+        if prototype.pointlike:
+            return prototype.from_rows(Rows(centers, {}))
+        return starts.around(centers, prototype, solver.source)
+    if matrix.min() < 0:
+        raise InputError("init holds negative memberships.")
+
+    def weights(block: Block) -> Floats:
+        return model._update_weights(request.rule, request.m or USUAL_M, matrix[block.span].T)
+
+    return fit_to_weights(prototype, solver.source, n_clusters, weights)
+
+
+def extend_start(start: Floats, bare: Prototype, penalized: Prototype, source: Source) -> Floats:
+    """A given start, with any parameters of the penalty's own fitted to its hard partition."""
+    if not penalized.n_own:
+        return start
+    hard = Criterion(bare, Hard())
+    fitted = fit_to_weights(penalized, source, len(start), lambda b: hard.memberships(b, start))
+    return np.column_stack([start, fitted[:, -penalized.n_own :]])

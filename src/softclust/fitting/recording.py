@@ -1,0 +1,79 @@
+"""From a solution to the estimator's fitted attributes."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+from sklearn.exceptions import ConvergenceWarning
+
+from softclust import progress, rules
+from softclust.arrays import Floats, Integers
+from softclust.engine.blocks import Block
+from softclust.engine.descent import Descent
+from softclust.engine.rules.hard import Hard
+from softclust.engine.rules.typical import Possibilistic
+from softclust.engine.sources import MemorySource
+from softclust.errors import CollapseWarning, option, warn
+from softclust.fitting.request import Request
+from softclust.fitting.rule_fitting import USUAL_M
+from softclust.fitting.scoring import Scorer
+from softclust.validation import is_auto
+
+
+def record(request: Request, descent: Descent, source: MemorySource, *, seeded: bool) -> None:
+    """Store the clusters: the largest first, if they were `seeded` and nothing tells them apart."""
+    model, parameters, order = request.model, descent.parameters, np.arange(request.n_clusters)
+    criterion = descent.criterion.normalized(source, parameters)
+    sizes = replace(criterion, rule=Hard()).summarize(source, parameters).mass
+    own_scales = not is_auto(getattr(request.rule, "scales", "auto"))
+    if seeded and criterion.prototype.interchangeable and not own_scales:
+        order = np.argsort(-sizes, kind="stable")
+    parameters, rule = parameters[order], criterion.rule
+    if isinstance(model.rule_, rules.Possibilistic) and isinstance(rule, Possibilistic):
+        model.rule_ = replace(model.rule_, scales=list(rule.typicalities.scales[order] * rule.b))
+        criterion = replace(criterion, rule=model._compile_rule(model.rule_, model.m_ or USUAL_M))
+
+    scorer = Scorer(criterion, parameters, request.frame)
+    n_shared = parameters.shape[1] - criterion.prototype.n_own
+    model._store(request.move(parameters[:, :n_shared], request.frame.leave), scorer, source)
+    model.cluster_centers_ = model.cluster_centers_.astype(request.dtype)
+    if model.penalty is not None:
+        model.penalty_parameters_ = parameters[:, n_shared:]
+    if request.side or model._keeps_memberships:
+        memberships = np.empty((request.n_clusters, source.n_rows))
+        model.memberships_ = scorer.fill(memberships, source, Scorer.memberships).T
+        model.labels_ = scorer.fill(np.empty(source.n_rows, np.int32), source, Scorer.labels)
+        objective = criterion.summarize(source, parameters).objective
+        model.objective_ = objective * request.objective_unit
+    if request.stopping.tol > 0:
+        _warn_if_unfinished(request, descent, sizes)
+
+
+def label_afresh(request: Request) -> None:
+    """Score the training rows as new ones, so that `labels_` is just what `predict` gives."""
+    progress.report("Labelling the rows")
+    model, objectives = request.model, []
+
+    def label_and_measure(scorer: Scorer, block: Block) -> Integers:
+        share = scorer.criterion.summarize_block(block, scorer.parameters).objective
+        objectives.append(share * scorer.frame.unit * scorer.frame.unit)
+        return scorer.labels(block)
+
+    model.labels_ = np.empty(len(request.rows), np.int32)
+    model._score_rows(request.rows, label_and_measure, model.labels_, weights=request.weights)
+    model.objective_ = math.fsum(objectives)  # Exact, so the blocks' order cannot matter.
+
+
+def _warn_if_unfinished(request: Request, descent: Descent, sizes: Floats) -> None:
+    if not descent.converged:
+        warn(
+            f"The clusters were still moving after {len(descent.history)} iterations. "
+            f"Raise {option('max_iter')} to let them settle.",
+            ConvergenceWarning,
+        )
+    elif not sizes.all() and not request.model.collapsed_:
+        cure = "fewer clusters" if request.model.noise is None else "a larger noise distance"
+        filled = np.count_nonzero(sizes)
+        warn(
+            f"Only {filled} of the {len(sizes)} clusters hold any row. Try {cure}.", CollapseWarning
+        )

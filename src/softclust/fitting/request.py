@@ -1,0 +1,90 @@
+"""What a fit has been asked to do, once it is all checked."""
+
+import math
+from collections.abc import Callable
+from numbers import Real
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from softclust import rules
+from softclust.arrays import Floats
+from softclust.engine.blocks import Frame, Side
+from softclust.engine.descent import Stopping
+from softclust.errors import InputError, option
+from softclust.fitting import checks
+from softclust.fitting.base import FLOAT64, EngineEstimator, working_dtype
+from softclust.fitting.penalizing import penalty_side
+from softclust.fitting.rule_fitting import USUAL_M
+from softclust.validation import check_count, check_number, is_auto
+
+
+class Request:
+    """An estimator's parameters and rows. `m` and `noise` are None unless numbers were given."""
+
+    def __init__(
+        self,
+        model: EngineEstimator,
+        rows: NDArray[Any],
+        weights: Floats | None,
+        side: Side,
+        n_clusters: int,
+    ) -> None:
+        self.model, self.rows, self.weights, self.n_clusters = model, rows, weights, n_clusters
+        self.n_init = check_count("n_init", model.n_init)
+        self.stopping = check_stopping(model)
+        self.rule = model._rule()
+        self.uses_m = self.rule == "fuzzy" or isinstance(self.rule, rules.Possibilistic)
+        self.m = None if is_auto(model.m) else self._check_m(model.m)
+        self.noise = None if model.noise is None else self._check_noise(model.noise)
+        self.rng = checks.check_seed(model.random_state)
+        self.side = {**side, **penalty_side(model.penalty, len(rows), n_clusters, weights)}
+        checks.check_no_empty_column(model, rows)
+        checks.check_enough_rows(rows, weights, n_clusters)
+
+        self.frame = Frame.around(rows) if model._shifts else Frame(np.zeros(rows.shape[1]), 1.0)
+        self.dtype, self.weight_unit = FLOAT64, 1.0
+        if not model._plain:
+            self.frame = self.frame._replace(unit=1.0)
+        elif (self.m or USUAL_M) * math.log2(n_clusters + 1) < 60:  # Else u^m underflows float32.
+            self.dtype = working_dtype(rows)
+            self.weight_unit = 1.0 if weights is None else float(weights.max())
+
+    @property
+    def objective_unit(self) -> float:
+        """What turns the engine's objective into the user's."""
+        return self.weight_unit * self.frame.unit * self.frame.unit
+
+    def move(self, parameters: Floats, move: Callable[[Floats], Floats]) -> Floats:
+        """The parameters with their centres moved by `frame.enter` or `frame.leave`."""
+        if not self.model._shifts:
+            return parameters
+        width = self.rows.shape[1]
+        return np.concatenate([move(parameters[:, :width]), parameters[:, width:]], axis=1)
+
+    def _check_m(self, m: object) -> float:
+        if not self.uses_m:
+            name = rules.name_rule(self.rule)
+            raise InputError(f"{option('m', m)} has no meaning for the {name} rule.")
+        if isinstance(m, Real) and float(m) <= 1:
+            raise InputError(
+                f"{option('m', m)} is not above 1. For memberships of 0 and 1, use hard c-means: "
+                f"HardCMeans, or {option('rule', 'hard')}."
+            )
+        return check_number("m", m, above=1, at_most=100, or_auto=True)
+
+    def _check_noise(self, noise: object) -> float | None:
+        match self.rule:
+            case rules.Possibilistic(variant="pcm") | rules.Radial(normalization="none"):
+                raise InputError(
+                    f"{option('noise')} has no meaning for this {rules.name_rule(self.rule)} rule, "
+                    "under which clusters do not compete for rows."
+                )
+        return None if is_auto(noise) else check_number("noise", noise, above=0, or_auto=True)
+
+
+def check_stopping(model: EngineEstimator) -> Stopping:
+    """The estimator's `max_iter`, `tol` and `accelerate`."""
+    tol = check_number("tol", model.tol, at_least=0)
+    return Stopping(check_count("max_iter", model.max_iter), tol, bool(model.accelerate))

@@ -1,0 +1,95 @@
+"""One fit of an `EngineEstimator`: check, pack, choose what is "auto", solve, and record."""
+
+import math
+from dataclasses import replace
+from functools import cache, partial
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from softclust.arrays import Floats
+from softclust.engine.blocks import Side
+from softclust.engine.criterion import Criterion
+from softclust.engine.known import PRIOR
+from softclust.engine.rules.hard import Hard
+from softclust.engine.sampling import draw_sample
+from softclust.engine.solver import Solver
+from softclust.engine.sources import GROUP, ArraySource, MemorySource
+from softclust.engine.threads import Threads
+from softclust.fitting.base import EngineEstimator
+from softclust.fitting.init import extend_start, resolve_init
+from softclust.fitting.penalizing import penalize
+from softclust.fitting.recording import label_afresh, record
+from softclust.fitting.request import Request
+from softclust.fitting.solving import solve
+from softclust.fitting.starts import Starts
+from softclust.prototypes.points import Points
+from softclust.prototypes.wrappers import Grouped
+from softclust.validation import check_count
+
+
+def fit_rows(
+    model: EngineEstimator,
+    rows: NDArray[Any],
+    weights: Floats | None,
+    side: Side | None = None,
+    n_clusters: int | None = None,
+) -> None:
+    """Set the estimator's fitted attributes."""
+    n_clusters = n_clusters or check_count("n_clusters", model.n_clusters)
+    request = Request(model, rows, weights, side or {}, n_clusters)
+    with model._threads(rows) as threads:
+        history = _find_clusters(request, threads)
+    if not hasattr(model, "labels_"):
+        label_afresh(request)
+    objectives = [objective * request.objective_unit for objective in history[1:]]
+    model.objective_history_ = np.array([*objectives, model.objective_])
+    model.n_iter_ = len(history)
+
+
+def _find_clusters(request: Request, threads: Threads) -> list[float]:
+    """Returns the objective before each iteration. The packed rows end with this call."""
+    model, frame = request.model, request.frame
+    weights = None if request.weights is None else request.weights / request.weight_unit
+    layout = request.dtype, threads, request.side, request.n_clusters
+    source = MemorySource(ArraySource(request.rows, weights, frame, *layout))
+    solver = _unseeded_solver(request, source)
+    starts = Starts(solver, robust=model.noise is not None)
+
+    bare = model._fit_prototype(source)
+    prototype = Grouped(bare) if GROUP in request.side else bare
+    init = resolve_init(request, bare, solver, starts)
+    solver = replace(solver, init=init, head_start=model._head_start(solver))
+    model.noise_distance_, noise_loss = None, math.inf
+    if model.noise is not None:
+        given = request.noise and request.noise / frame.unit
+        distance, noise_loss = model._fit_noise(given, prototype, solver)
+        model.noise_distance_ = distance * frame.unit
+    if model.penalty is not None:
+        model.penalty_scale_ = model._penalty_scale(bare, source)
+        prototype = penalize(prototype, model.penalty, model.penalty_scale_, frame)
+        noise_loss /= model.penalty_scale_
+        if not callable(init):
+            solver = replace(solver, init=extend_start(init, bare, prototype, source))
+
+    criterion = model._criterion(prototype, Hard(), noise_loss)
+    if PRIOR in request.side:
+        criterion = replace(criterion, known=model._known_labels())
+    descent = solve(request, criterion, solver, starts)
+    record(request, descent, source, seeded=callable(init))
+    return descent.history
+
+
+def _unseeded_solver(request: Request, source: MemorySource) -> Solver:
+    points = Criterion(Points(), Hard())
+    return Solver(
+        source,
+        draw_sample=cache(partial(draw_sample, points, source, request.n_clusters, request.rng)),
+        n_clusters=request.n_clusters,
+        init=np.empty(0),
+        n_init=request.n_init,
+        stopping=request.stopping,
+        rng=request.rng,
+        objective_unit=request.objective_unit,
+    )
