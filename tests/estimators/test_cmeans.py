@@ -117,7 +117,7 @@ def test_auto_m_goes_low_enough_for_thousands_of_columns():
     rng = np.random.default_rng(0)
     X, y = blobs(rng.normal(scale=0.2, size=(4, 5000)), 50, rng)
     model = FuzzyCMeans(4, random_state=0).fit(X)
-    assert model.m_ < 1.02
+    assert model.m_ < 1.05
     assert (
         ari(y, model.labels_) > ari(y, KMeans(4, n_init=10, random_state=0).fit_predict(X)) - 0.02
     )

@@ -53,7 +53,7 @@ def test_default_typicalities_do_not_pull_overlapping_clusters_together():
 
 
 def test_merging_of_purely_possibilistic_clusters_is_reported():
-    with pytest.warns(CollapseWarning, match="possibilistic rule pulls clusters together"):
+    with pytest.warns(CollapseWarning, match="pulls clusters together"):
         PossibilisticCMeans(3, variant="pcm", random_state=0).fit(IRIS)
 
 

@@ -156,3 +156,9 @@ def test_spellings_of_a_level_are_one_and_the_commonest_is_shown():
 )
 def test_real_levels_are_told_from_missing_marks_and_from_each_other(cells, keys):
     assert column(cells).levels("x").keys == keys
+
+
+def test_full_width_letters_and_a_final_full_stop_are_the_same_level():
+    wide = "".join(chr(ord(letter) + 0xFEE0) for letter in "yes")
+    table = read_table(pd.DataFrame({"answer": ["yes", "Yes.", wide, "no", "..."]}))
+    assert table.levels("answer").keys == ["...", "no", "yes"]

@@ -55,6 +55,8 @@ class Prototype(ABC):
     interchangeable = True
     #: How many of the last parameters belong to a wrapper, and not to the prototype inside it.
     n_own = 0
+    #: Whether the loss is a negative log density, and not a distance.
+    density = False
 
     @abstractmethod
     def from_rows(self, rows: Rows) -> Floats:

@@ -16,7 +16,6 @@ from softclust.engine.prototype import Prototype
 from softclust.engine.rules.softmax import Softmax, SoftMinimum
 from softclust.engine.rules.tile import Rule
 from softclust.engine.solver import Solver
-from softclust.engine.sources import MemorySource
 from softclust.errors import InputError, option
 from softclust.estimators.ellipsoids import EllipsoidClusterer
 from softclust.fitting.checks import check_rows, check_weights
@@ -118,9 +117,6 @@ class DensityClusterer(EllipsoidClusterer):
         loss = float(np.median(prototype.form(start).offsets)) + distance**2 / 2
         self.noise_log_density_ = -loss
         return distance, loss
-
-    def _penalty_scale(self, prototype: Prototype, source: MemorySource) -> float:
-        return 1.0  # Differences of log densities have no unit.
 
     def _noise_loss(self, unit: float) -> float:
         return -self.noise_log_density_

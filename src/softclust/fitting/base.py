@@ -20,7 +20,7 @@ from softclust.engine.sources import ArraySource, MemorySource
 from softclust.engine.threads import Threads
 from softclust.engine.tuning import choose_noise_distance
 from softclust.fitting.checks import check_jobs, refuse_cell
-from softclust.fitting.penalizing import one_cluster_loss, penalize
+from softclust.fitting.penalizing import penalize
 from softclust.fitting.rule_fitting import USUAL_M, compile_rule, update_weights
 from softclust.fitting.scoring import Scorer, Values
 from softclust.fitting.starts import Starts
@@ -118,10 +118,6 @@ class EngineEstimator(BaseEstimator):  # type: ignore[misc]
     def _noise_loss(self, unit: float) -> float:
         assert self.noise_distance_ is not None
         return self._prototype().loss_at(self.noise_distance_ / unit)
-
-    def _penalty_scale(self, prototype: Prototype, source: MemorySource) -> float:
-        """What the losses are divided by before a penalty is added."""
-        return one_cluster_loss(prototype, source) or 1.0
 
     def _count_dimensions(self, n_features: int) -> int:
         """The number of squares that add up to a loss."""

@@ -19,7 +19,7 @@ from softclust.engine.sources import GROUP, ArraySource, MemorySource
 from softclust.engine.threads import Threads
 from softclust.fitting.base import EngineEstimator
 from softclust.fitting.init import extend_start, resolve_init
-from softclust.fitting.penalizing import penalize
+from softclust.fitting.penalizing import one_cluster_loss, penalize
 from softclust.fitting.recording import label_afresh, record
 from softclust.fitting.request import Request
 from softclust.fitting.solving import solve
@@ -67,7 +67,7 @@ def _find_clusters(request: Request, threads: Threads) -> list[float]:
         distance, noise_loss = model._fit_noise(given, prototype, solver)
         model.noise_distance_ = distance * frame.unit
     if model.penalty is not None:
-        model.penalty_scale_ = model._penalty_scale(bare, source)
+        model.penalty_scale_ = 1.0 if bare.density else one_cluster_loss(bare, source) or 1.0
         prototype = penalize(prototype, model.penalty, model.penalty_scale_, frame)
         noise_loss /= model.penalty_scale_
         if not callable(init):

@@ -10,7 +10,6 @@ from softclust.errors import CollapseWarning, option, warn
 from softclust.fitting.request import Request
 from softclust.fitting.rule_fitting import USUAL_M, RuleFitter, choose_m
 from softclust.fitting.starts import Starts
-from softclust.rules import name_rule
 
 
 def solve(request: Request, criterion: Criterion, solver: Solver, starts: Starts) -> Descent:
@@ -35,7 +34,7 @@ def solve(request: Request, criterion: Criterion, solver: Solver, starts: Starts
     while rule != "hard" and descent.converged and has_collapsed(descent, find_hard):
         if rule != "fuzzy" or m is None or m < 1 + 2 * FINEST_GAP:
             cure = "Try fewer clusters, or a sharper rule."
-            _report_collapse(request, f"The {name_rule(rule)} rule", cure)
+            _report_collapse(request, "This fit", cure)
             break
         m, explored = lower_m(find_hard(), below=m)
         if request.m is not None:

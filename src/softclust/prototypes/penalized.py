@@ -33,7 +33,8 @@ class Penalized(Wrapper):
         losses = super().losses(block, parameters)
         losses *= (1 - self.strength) / self.scale
         losses += self.strength * self.penalties(block, parameters)
-        return losses
+        # Densities keep their own scale: shrunk, they would be softer, and merge.
+        return losses / (1 - self.strength) if self.density else losses
 
     def radius(self, statistics: Statistics) -> float:
         return super().radius(self._in_inner_units(statistics))

@@ -12,7 +12,7 @@ class Wrapper(Prototype):
     """Behaves as `inner` does."""
 
     def __init__(self, inner: Prototype) -> None:
-        self.inner = inner
+        self.inner, self.density = inner, inner.density
         self.pointlike, self.extrapolates = inner.pointlike, inner.extrapolates
         self.keeps_weights, self.interchangeable = inner.keeps_weights, inner.interchangeable
 

@@ -64,6 +64,8 @@ def _keys(spellings: list[str], notation: Notation) -> list[str]:
             keys[i] = str(int(integer[1]))  # exact, where a float would merge long codes
         elif _NUMERAL.fullmatch(key):
             numerals[i] = key
+        elif key.endswith(".") and key[-2:-1].isalpha():
+            keys[i] = key[:-1]
     if numerals:
         values = parse_spelled(pa.array(numerals.values(), pa.large_string()), notation).values
         for i, value in zip(numerals, values.tolist(), strict=True):

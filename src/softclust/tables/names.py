@@ -28,7 +28,7 @@ def counted(count: int, noun: str) -> str:
 
 def folded(text: str) -> str:
     """Reduce text to its identity: letter case, spacing and Unicode form do not count."""
-    return " ".join(unicodedata.normalize("NFC", text).casefold().split())
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
 
 
 def unique_names(header: Iterable[str]) -> tuple[list[str], list[str]]:
