@@ -225,3 +225,71 @@ def test_variables_method_clusters_the_columns():
 def test_options_that_do_not_fit_are_refused_by_name(options, message):
     with pytest.raises(InputError, match=message):
         cluster(TABLE, **{"n_clusters": 3} | options)
+
+
+def test_extreme_row_is_noise_where_there_is_a_noise_cluster():
+    wine = softclust.datasets.load_example("wine")
+    wine.iloc[30, 0] = 1e6
+    result = cluster(wine, 3, label="cultivar", noise="auto")
+    assert result.labels[30] == -1
+    assert result.summary()["comparison"]["adjusted_rand_index"] > 0.85
+
+
+def test_group_beyond_the_bounds_is_reported_where_it_lies():
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(100, 2)), columns=["a", "b"])
+    frame.loc[:4] += 100
+    result = cluster(frame, 2)
+    assert_allclose(result.centers, [[0, 0], [100, 100]], atol=1)
+    assert "10 extreme cells clipped in a, b" in repr(result)
+
+
+def test_new_rows_in_other_units_do_not_pass_in_silence(result):
+    with pytest.warns(SoftclustWarning, match="'weight' has 150 cells of 150 far outside"):
+        result.predict(TABLE.assign(weight=TABLE["weight"] * 1000))
+    in_kilos = cluster(TABLE.assign(weight=TABLE["weight"].map("{} kg".format)), 3)
+    with pytest.raises(InputError, match="is in 'lb', but the model was fitted in 'kg'"):
+        in_kilos.predict(TABLE.assign(weight="150 lb"))
+
+
+def test_decimal_mark_of_the_fit_settles_doubtful_new_rows(tmp_path):
+    sales = (TABLE["count"] / 20).round().map("{:,.0f}".format).str.replace(",", ".")
+    pd.DataFrame({"sales": sales, "ward": TABLE["ward"]}).to_csv(
+        tmp_path / "a", sep="\t", index=False
+    )
+    result = cluster(tmp_path / "a", 3, decimal=",")
+    assert result.centers["sales"].min() > 2000
+    assert_frame_equal(result.predict(tmp_path / "a"), result.memberships)
+
+
+@pytest.mark.parametrize("levels", [("NA", "EU"), ("-", "+")])
+def test_level_that_looks_missing_stays_a_level_in_any_batch(levels):
+    frame = pd.DataFrame({"region": np.repeat(levels, 30)})
+    result = cluster(frame, 2)
+    assert_frame_equal(result.predict(frame.head(2)), result.memberships.head(2))
+
+
+def test_annotation_loses_no_column_of_the_user(result):
+    scored = result.annotate().assign(predicted_revenue=1.5)
+    assert "predicted_revenue" in result.annotate(scored)
+    again = cluster(scored, 2, label="cluster").annotate()
+    assert_array_equal(again["cluster_input"], result.labels)
+    assert "membership_2" not in again
+
+
+def test_given_centers_are_in_the_tables_units_and_keep_their_order(result):
+    reverse = result.centers.iloc[::-1]
+    for init in reverse, reverse[["dose", "count", "weight"]].to_numpy():
+        assert_array_equal(cluster(TABLE, 3, label="kind", init=init).labels, 2 - result.labels)
+
+
+def test_special_columns_by_position_and_by_date():
+    assert cluster(samples.IRIS, 2, target=0).coefficients.shape == (2, 4)
+    days = pd.date_range("2024-01-01", periods=150)
+    by_number = cluster(TABLE.assign(day=np.arange(150) + 0.5), 3, order_by="day")
+    for column in days, days.strftime("%Y-%m-%d"):
+        by_date = cluster(TABLE.assign(day=column), 3, order_by="day")
+        assert_allclose(by_date.memberships, by_number.memberships, atol=1e-9)
+    with pytest.raises(InputError, match="takes the name of one column"):
+        cluster(TABLE, 3, weights=TABLE["weight"])
+    with pytest.raises(InputError, match="needs numbers, which column 'ward' lacks"):
+        cluster(TABLE, 3, target="ward")

@@ -13,7 +13,7 @@ from softclust.commands.options import split_options, with_method_options, with_
 from softclust.commands.outputs import check_folder, check_outputs
 from softclust.commands.terminal import progress_bar, reporting
 from softclust.datasets import EXAMPLES, load_example
-from softclust.errors import InputError, option
+from softclust.errors import InputError, option, warn
 from softclust.saving import Writer, write_atomically
 from softclust.tables.names import printable
 from softclust.tables.options import ReadOptions
@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from softclust.workflow.clustering import Clustering
 
 _ALWAYS_WRITTEN = "model.json", "memberships.csv", "centers.csv"
+_SOMETIMES_WRITTEN = "coefficients.csv", "scores.csv"
 _METHOD_HELP = "; ".join(f"{name}: {method.summary}" for name, method in METHODS.items())
 
 
@@ -126,6 +127,9 @@ def fit(
                 check_outputs(files, inputs, force=force)
                 output.mkdir(parents=True, exist_ok=True)
                 write_atomically(files)
+                for path in (output / name for name in _SOMETIMES_WRITTEN):
+                    if path.exists() and path not in files:
+                        warn(f"{path} is not from this fit, and has been left as it was.")
 
         if as_json:
             print(

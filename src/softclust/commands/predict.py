@@ -70,8 +70,9 @@ def predict(
                 write_atomically(
                     {output: partial(write_parquet, scored) if suffix == ".parquet" else write}
                 )
+        if table.notes:
+            print(printable(f"Notes: {'; '.join(table.notes)}"), file=sys.stderr)
         if output:
-            notes = "".join(f"; {note}" for note in table.notes)
-            print(printable(f"Wrote {counted(len(scored), 'row')} to {output}{notes}"))
+            print(printable(f"Wrote {counted(len(scored), 'row')} to {output}"))
         else:
             write(sys.stdout.buffer)

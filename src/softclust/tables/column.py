@@ -1,5 +1,6 @@
 """One column of a table, read as text, numbers or levels, each at most once."""
 
+from collections.abc import Collection
 from functools import cached_property
 
 import numpy as np
@@ -65,6 +66,10 @@ class Column:
     def levels(self) -> Levels:
         """The cells as categories."""
         return find_levels(self.distinct, self._notation)
+
+    def levels_among(self, known: Collection[str]) -> Levels:
+        """The same, where a marker of a missing cell is a level only if it is `known` as one."""
+        return find_levels(self.distinct, self._notation, known)
 
     @cached_property
     def parsed(self) -> Parsed:

@@ -29,7 +29,8 @@ def read_delimited(text: bytes, source: str, options: ReadOptions) -> Table:
     if options.decimal:
         notation = Notation.given(options.decimal, options.missing)
     else:
-        notation = Notation.seen_in(_sample(grid), dialect.sep, options.missing)
+        usual = options.usual_decimals.get(dialect.sep)
+        notation = Notation.seen_in(_sample(grid), dialect.sep, options.missing, usual)
     frame, lines, notes = tidy(grid, lines, dialect.layout, notation)
     short = lines[np.isin(lines, short_lines)]
     if len(short):

@@ -7,15 +7,17 @@ from typing import Annotated, Self
 
 import numpy as np
 import pyarrow as pa
+from numpy.typing import NDArray
 from pydantic import BaseModel, ConfigDict, Field
 
 from softclust.arrays import Floats
 from softclust.errors import InputError, warn
-from softclust.tables.names import listed, quoted
+from softclust.tables.names import counted, listed, quoted
 from softclust.tables.table import Table
 
 MOST_CODED_LEVELS = 50
 _FENCE_ROWS = 100_000
+_USUAL_CLIPPED = 0.2  # Training rows never have a larger share clipped.
 _FARTHEST_CELL = 8.0  # in the column's unit
 
 
@@ -29,6 +31,7 @@ class NumericColumn(Record):
     """A cell is clipped to `low` and `high`, if given, and becomes (x - center) / scale."""
 
     name: str
+    unit: str = ""
     mean: float
     center: float = 0.0
     scale: Annotated[float, Field(gt=0)] = 1.0
@@ -62,26 +65,38 @@ class NumericColumn(Record):
         center = lowest + span * mean
         return cls(name=name, mean=center, center=center, scale=span * scale, low=low, high=high)
 
-    def encode(self, cells: Floats, out: Floats) -> None:
+    def encode(self, table: Table, out: Floats) -> None:
+        cells, unit = table.numbers(self.name), table.column(self.name).parsed.unit
+        if unit and self.unit and unit != self.unit:
+            raise InputError(
+                f"Column {quoted(self.name)} is in {quoted(unit)}, but the model was fitted in "
+                f"{quoted(self.unit)}."
+            )
         np.clip(cells, self.low, self.high, out=out)
+        if (clipped := np.count_nonzero(self.is_clipped(cells))) > _USUAL_CLIPPED * len(cells):
+            warn(
+                f"Column {quoted(self.name)} has {counted(int(clipped), 'cell')} of {len(cells):,} "
+                f"far outside the range of the fit, clipped to {self.low:.4g} to {self.high:.4g}. "
+                "Is it in other units?"
+            )
         out -= self.center
         out /= self.scale
 
-    def count_clipped(self, cells: Floats) -> int:
+    def is_clipped(self, cells: Floats) -> NDArray[np.bool_]:
         if self.low is None or self.high is None:
-            return 0
-        return int(np.count_nonzero((cells < self.low) | (cells > self.high)))
+            return np.zeros(len(cells), bool)
+        return (cells < self.low) | (cells > self.high)
 
 
 def _fences(values: Floats) -> tuple[float, float] | tuple[None, None]:
     """Bounds as far beyond the bulk of the values as the bulk is wide.
 
-    A normal column stays untouched. The bulk leaves out about a dozen cells on either side, and
-    between 1 % and 5 %: more than that are a group, and not stray cells.
+    A normal column stays untouched. The bulk leaves out five cells on either side, but between
+    1 % and 5 % of them: more than that are a group, and not stray cells.
     """
     if len(values) < 10:
         return None, None
-    share = min(max(12 / len(values), 0.01), 0.05)
+    share = min(max(5 / len(values), 0.01), 0.05)
     if len(values) > 2 * _FENCE_ROWS:
         values = values[np.random.default_rng(0).integers(len(values), size=_FENCE_ROWS)]
     ends = [trimmed := max(int(share * len(values)), 1), -1 - trimmed]
@@ -121,8 +136,9 @@ class CategoricalColumn(Record):
     def coded(self) -> list[Level]:
         return self.levels[: self.n_coded]
 
-    def encode(self, table: Table, out: Floats) -> None:
-        codes, keys, spellings = table.levels(self.name)
+    def encode(self, table: Table, out: Floats) -> NDArray[np.bool_]:
+        """Returns which cells are missing."""
+        codes, keys, spellings = table.levels(self.name, [level.label for level in self.levels])
         known = {level.key: position for position, level in enumerate(self.levels)}
         if unseen := [
             quoted(s) for key, s in zip(keys, spellings, strict=True) if key not in known
@@ -134,6 +150,7 @@ class CategoricalColumn(Record):
         positions = np.array([*(known.get(key, -1) for key in keys), -1])[codes]
         np.equal(positions[:, None], np.arange(len(self.coded)), out=out)
         out[codes < 0] = [level.share for level in self.coded]
+        return codes < 0
 
 
 class Encoding(Record):
@@ -144,16 +161,26 @@ class Encoding(Record):
 
     @classmethod
     def learn(
-        cls, table: Table, numeric: tuple[str, ...], categorical: tuple[str, ...], *, scaled: bool
+        cls,
+        table: Table,
+        numeric: tuple[str, ...],
+        categorical: tuple[str, ...],
+        *,
+        scaled: bool,
+        clipped: bool,
     ) -> Self:
-        """The coding of these columns."""
+        """The coding of these columns. Extreme cells never set the scale, even if not `clipped`."""
         cells = [table.numbers(name) for name in numeric]
+        bounds = {} if clipped else {"low": None, "high": None}
         learn = partial(NumericColumn.learn, scaled=scaled)
         with ThreadPoolExecutor(pa.cpu_count()) as pool:
             each = pool.map if len(table) > _FENCE_ROWS else map
             columns = list(each(learn, numeric, cells))
         return cls(
-            numeric=columns,
+            numeric=[
+                column.model_copy(update={"unit": table.column(column.name).parsed.unit, **bounds})
+                for column in columns
+            ],
             categorical=[CategoricalColumn.learn(name, table) for name in categorical],
         )
 
@@ -174,13 +201,19 @@ class Encoding(Record):
         matrix = np.empty((len(table), len(self.typical_row)), order="F")
         empty = np.ones(len(table), bool)
         for position, column in enumerate(self.numeric):
-            column.encode(table.numbers(column.name), matrix[:, position])
+            column.encode(table, matrix[:, position])
             empty &= np.isnan(matrix[:, position])
         for categorical, span in self._spans():
-            categorical.encode(table, matrix[:, span])
-            empty &= table.levels(categorical.name).codes < 0
+            empty &= categorical.encode(table, matrix[:, span])
         matrix[empty] = np.nan
         return matrix
+
+    def encode_numbers(self, values: Floats) -> Floats:
+        """Matrix rows from values of the numeric columns alone, with typical levels."""
+        centers, scales = np.array([(c.center, c.scale) for c in self.numeric]).reshape(-1, 2).T
+        rows = np.tile(self.typical_row, (len(values), 1))
+        rows[:, : len(centers)] = (values - centers) / scales
+        return rows
 
     def decode(self, rows: Floats) -> dict[str, list[float | str]]:
         """Each column's values for some rows of the matrix; of levels, the strongest."""

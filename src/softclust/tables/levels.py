@@ -1,6 +1,7 @@
 """From a column of text to levels."""
 
 import re
+from collections.abc import Collection
 from typing import NamedTuple
 
 import numpy as np
@@ -34,12 +35,14 @@ class Levels(NamedTuple):
     spellings: list[str]
 
 
-def find_levels(cells: pa.DictionaryArray, notation: Notation) -> Levels:
+def find_levels(
+    cells: pa.DictionaryArray, notation: Notation, known: Collection[str] | None = None
+) -> Levels:
     """Merge the distinct cells of a column that differ only in spelling."""
     indices = np.asarray(cells.indices)
     spellings = [bare(cell or "") for cell in cells.dictionary.to_pylist()]
     cell_keys = _keys(spellings, notation)
-    missing_words = _missing_words(set(spellings))
+    missing_words = _missing_words(set(spellings)) if known is None else MISSING_WORDS - set(known)
     missing_keys = set(_keys([bare(marker) for marker in notation.missing], notation))
 
     commonest: dict[str, str] = {}

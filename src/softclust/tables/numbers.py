@@ -42,11 +42,18 @@ class Notation:
         return cls(decimal, decimal, decimal, is_fixed=True, missing=missing)
 
     @classmethod
-    def seen_in(cls, cells: Iterable[str], sep: str, missing: tuple[str, ...]) -> "Notation":
-        """Return the notation that some cells of a text file, and its separator, suggest."""
+    def seen_in(
+        cls, cells: Iterable[str], sep: str, missing: tuple[str, ...], usual: str | None = None
+    ) -> "Notation":
+        """Return the notation that some cells of a text file, and its separator, suggest.
+
+        `usual` is the decimal mark of such files, for when the cells give no clue.
+        """
         marked = [cell.strip() for cell in cells if "." in cell or "," in cell]
         as_point, as_comma = (set(filter(re.compile(p).match, marked)) for p in _PATTERNS.values())
         points, commas = len(as_point - as_comma), len(as_comma - as_point)
+        if usual and not points and not commas:
+            return cls(usual, usual, usual, missing=missing)
         if_point = if_comma = None
         # Semicolons are what spreadsheets write where the comma is the decimal mark.
         if points >= commas and (points or sep != ";"):
@@ -68,6 +75,7 @@ class Parsed(NamedTuple):
     is_stray: NDArray[np.bool_]  # neither missing nor a finite number
     n_words: int = 0  # the strays that do not even resemble a number
     is_ambiguous: bool = False  # the strays are numbers with two readings
+    unit: str = ""  # such as kg or %, if the cells carry one
 
     @classmethod
     def of(cls, values: NDArray[np.float64]) -> "Parsed":
@@ -123,14 +131,16 @@ def parse_spelled(text: pa.Array, notation: Notation) -> Parsed:
 
     values = np.full(len(text), np.nan)
     is_number = fits[decimal] if decimal else fits["."] & ~is_doubtful
-    values[is_number] = _values(text.filter(is_number), decimal or ".")
+    values[is_number], unit = _values(text.filter(is_number), decimal or ".")
     values[np.isinf(values)] = np.nan
     is_stray = np.isnan(values) & np.asarray(text.is_valid())
     is_word = is_stray & ~(fits["."] | fits[","])
     if not is_word.all(where=is_stray) or is_number.any():
         # Without a number beside them, `<30` and `>30` are the names of bands.
         is_word &= ~matches(text, _BOUND_OR_INFINITY)
-    return Parsed(values, is_stray if decimal else is_doubtful, int(is_word.sum()), not decimal)
+    return Parsed(
+        values, is_stray if decimal else is_doubtful, int(is_word.sum()), not decimal, unit
+    )
 
 
 def to_ascii_signs(text: pa.Array) -> pa.Array:
@@ -164,8 +174,8 @@ def _decimal_mark(
     return assumed or (own if points or commas else None)
 
 
-def _values(text: pa.Array, decimal: str) -> NDArray[np.float64]:
-    """Convert cells that fit the number pattern, with NaN for one in another unit than most."""
+def _values(text: pa.Array, decimal: str) -> tuple[NDArray[np.float64], str]:
+    """Convert cells that fit the number pattern, and name their unit. One in another is NaN."""
     digits = pc.struct_field(pc.extract_regex(text, f"(?P<digits>{_DIGITS})"), 0)
     digits = pc.replace_substring_regex(digits, "[,' ]" if decimal == "." else "[.' ]", "")
     values = np.array(pc.replace_substring(digits, ",", ".").cast(pa.float64()))
@@ -179,4 +189,5 @@ def _values(text: pa.Array, decimal: str) -> NDArray[np.float64]:
         values[has_unit & (codes != usual)] = np.nan
         if names[usual] == "%":
             values[~has_unit & (values > 0) & (values < 1)] = np.nan  # 0.5 % or 50 %?
-    return values
+        return values, names[usual]
+    return values, ""

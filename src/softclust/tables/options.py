@@ -1,7 +1,8 @@
 """What a user can say about a table's layout. This module stays light: `--help` imports it."""
 
 import codecs
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from numbers import Integral
 
 from softclust.errors import InputError, option
@@ -30,6 +31,8 @@ class ReadOptions:
         The number of lines above the header, blank ones included.
     missing : tuple of str
         Markers of a missing cell, beside the usual ones. A bare string counts as one.
+    usual_decimals : mapping
+        For a separator, the decimal mark to assume in a file whose numbers give no clue.
     """
 
     sep: str | None = None
@@ -39,6 +42,7 @@ class ReadOptions:
     header: bool | None = None
     skip_rows: int | None = None
     missing: tuple[str, ...] = ()
+    usual_decimals: Mapping[str, str] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         if isinstance(self.sep, str):

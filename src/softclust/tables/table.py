@@ -2,7 +2,7 @@
 
 import difflib
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -35,6 +35,10 @@ class Table:
         What was decided about the layout, where that is not obvious.
     sep, decimal : str
         The separator and decimal mark in which to write the table again.
+    usual_decimals : dict
+        The two as a `ReadOptions.usual_decimals`, if the file left no doubt of its decimal mark.
+    has_open_roles : bool
+        Whether a message may advise giving a column another role.
     """
 
     def __init__(
@@ -56,6 +60,9 @@ class Table:
         self.notes = [*notes, *(["decimal commas"] if notation.decimal == "," else [])]
         self.decimal = notation.decimal
         self.sep = sep or (";" if self.decimal == "," else ",")
+        is_settled = sep and notation.if_point == notation.if_comma == notation.decimal
+        self.usual_decimals = {self.sep: self.decimal} if is_settled else {}
+        self.has_open_roles = True
         self._lines = lines
         self._line_word = line_word
         self._columns = {str(key): Column(series, notation) for key, series in frame.items()}
@@ -111,9 +118,12 @@ class Table:
             raise InputError(self._describe_stray(self.find(name), parsed))
         return parsed.values
 
-    def levels(self, name: str) -> Levels:
-        """Return a column as categories, where case, spacing and number format do not count."""
-        return self.column(name).levels
+    def levels(self, name: str, known: Collection[str] | None = None) -> Levels:
+        """Return a column as categories, where case, spacing and number format do not count.
+
+        If the spellings of the levels are `known`, they decide whether a cell such as NA is one.
+        """
+        return self.column(name).levels if known is None else self.column(name).levels_among(known)
 
     @cached_property
     def _names_by_identity(self) -> dict[str, list[str]]:
@@ -141,10 +151,11 @@ class Table:
         message = (
             f"{where} is not a finite number like the rest of its column"
             + (f" (nor can {counted(others, 'more cell')} be read)" if others else "")
-            + f". Correct it, count it as missing with {_option_for('missing', cell)}, "
-            f"or give the column another role with {_option_for('categorical', name)} "
-            f"or {_option_for('ignore', name)}."
+            + f". Correct it, or count it as missing with {_option_for('missing', cell)}."
         )
+        if self.has_open_roles:
+            roles = f"{_option_for('categorical', name)} or {_option_for('ignore', name)}"
+            message += f" The column can have another role with {roles}."
         if not parsed.n_words and (marks := [mark for mark in cell if mark in ".,"]):
             if cell.strip("+-0123456789., ") == "":
                 message += f" If {marks[-1]!r} is the decimal mark, use "

@@ -5,6 +5,7 @@ import dataclasses
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from softclust import penalties
 from softclust.errors import InputError, option
@@ -13,6 +14,7 @@ from softclust.fitting.checks import check_array_option
 from softclust.regularization import Regularization
 from softclust.rules import RULE_CLASSES
 from softclust.tables.encoding import Encoding
+from softclust.tables.reading import read_table
 from softclust.validation import check_choice
 from softclust.workflow.registry import METHODS, PARAMETERS
 
@@ -70,10 +72,16 @@ def _explain_misfit(key: str, method: str, own: dict[str, Any]) -> str:
     return f"There is no option {option(key)}."
 
 
-def encode_target(penalty: penalties.Target, encoding: Encoding) -> penalties.Target:
-    """The penalty with its profile, given in the numeric columns' own units, as a matrix row."""
-    columns, row = encoding.numeric, encoding.typical_row
-    values = check_array_option("profile", penalty.profile, (len(columns),))
-    centers, scales = np.array([(c.center, c.scale) for c in columns]).reshape(-1, 2).T
-    row[: len(columns)] = (values - centers) / scales
-    return dataclasses.replace(penalty, profile=row)
+def encode_options(estimator: Any, encoding: Encoding) -> None:
+    """Bring a target profile and given centres from the table's own units to the matrix's."""
+    width, init = len(encoding.numeric), estimator.init if hasattr(estimator, "init") else None
+    if isinstance(penalty := estimator.penalty, penalties.Target):
+        profile = check_array_option("profile", penalty.profile, (width,))
+        row = encoding.encode_numbers(profile[None])[0]
+        estimator.penalty = dataclasses.replace(penalty, profile=row)
+    if isinstance(init, pd.DataFrame) and len(init) == estimator.n_clusters:
+        estimator.init = encoding.encode(read_table(init))
+    elif isinstance(init, list | tuple | np.ndarray) and len(init) == estimator.n_clusters:
+        estimator.init = encoding.encode_numbers(
+            check_array_option("init", init, (len(init), width))
+        )

@@ -123,14 +123,17 @@ class Clustering:
         Returns
         -------
         DataFrame
-            Results of an earlier run are replaced. Any other column whose name is needed gets the
-            suffix `_input`.
+            Results of an earlier run are replaced, unless the model uses them. Any other column
+            whose name is needed gets the suffix `_input`.
         """
         table = self._trained.table if data is None else self.read(data, **read_options)
         assignment = self._trained.assignment if data is None else self.model.assign(table)
         added = {} if self.model.clusters_columns else self.result_columns(assignment)
         added |= assignment.extras
-        frame = table.frame.drop(columns=earlier_results(table))
+        used = {*self.roles.numeric, *self.roles.categorical, *self.model.columns.with_a_role}
+        # A column predicted_... that this model does not write may be the user's own.
+        stale = [n for n in earlier_results(table) if n in added or not n.startswith("predicted_")]
+        frame = table.frame.drop(columns=[name for name in stale if name not in used])
         names, _ = unique_names([*added, *(f"{n}_input" if n in added else str(n) for n in frame)])
         frame = frame.set_axis(names[len(added) :], axis=1)
         return pd.concat([frame, pd.DataFrame(added, frame.index, copy=False)], axis=1)
@@ -148,10 +151,13 @@ class Clustering:
         """Read new rows as `predict` does."""
         if isinstance(data, Table):
             return data
-        options = ReadOptions(**read_options)
-        return read_table(
-            data, replace(options, missing=(*options.missing, *self.model.columns.missing))
+        options, fitted = ReadOptions(**read_options), self.model.columns
+        missing = *options.missing, *fitted.missing
+        table = read_table(
+            data, replace(options, missing=missing, usual_decimals=fitted.usual_decimals)
         )
+        table.has_open_roles = False
+        return table
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the model, without any training rows, as a JSON file for `softclust.load`."""

@@ -4,7 +4,9 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
+from softclust.arrays import Floats
 from softclust.errors import InputError, option
 from softclust.tables.names import quoted
 from softclust.tables.roles import Roles, decide_roles, find_all
@@ -54,3 +56,46 @@ def assign_roles(
 def _is_two_valued(table: Table, name: str) -> bool:
     values = table.numbers(name)
     return not ((values > np.nanmin(values)) & (values < np.nanmax(values))).any()
+
+
+def column_name(role: str, value: object) -> str | None:
+    """The name that an option gives. The columns of an array are named by numbers."""
+    if value is not None and not np.isscalar(value):
+        raise InputError(f"{option(role)} takes the name of one column of the table.")
+    return None if value is None else str(value)
+
+
+def read_numbers(table: Table, role: str, name: str) -> Floats:
+    """The numbers of a special column."""
+    if not table.column(name).is_mostly_numbers:
+        also = ", or dates such as 2024-12-31" if role == "order_by" else ""
+        raise InputError(f"{option(role)} needs numbers{also}, which column {quoted(name)} lacks.")
+    return table.numbers(name)
+
+
+def read_weights(table: Table, name: str) -> Floats:
+    """A weight for every row."""
+    weights = read_numbers(table, "weights", name)
+    _refuse_first(table, name, ~(weights >= 0), "a weight cannot be negative or empty")
+    return weights
+
+
+def read_positions(table: Table, name: str) -> Floats:
+    """A position for every row, from numbers or from dates with the year first."""
+    column = table.column(name)
+    if not column.is_mostly_numbers:
+        times = pd.to_datetime(
+            column.series.astype("str"), format="ISO8601", utc=True, errors="coerce"
+        )
+        if times.notna().any():
+            _refuse_first(table, name, times.isna().to_numpy(), "this is no date like the others")
+            return (times - times.min()).dt.total_seconds().to_numpy()
+    positions = read_numbers(table, "order_by", name)
+    _refuse_first(table, name, np.isnan(positions), "a position cannot be empty")
+    return positions
+
+
+def _refuse_first(table: Table, name: str, bad: Any, fault: str) -> None:
+    if bad.any():
+        place = table.place(int(bad.argmax()))
+        raise InputError(f"{table.name}, {place}, column {quoted(name)}: {fault}.")

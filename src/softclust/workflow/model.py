@@ -1,7 +1,7 @@
 """A fitted estimator with the coding of its table: all that is needed to score new rows."""
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -10,10 +10,10 @@ from softclust import rules
 from softclust.arrays import Floats, Integers
 from softclust.errors import InputError
 from softclust.estimators.regression import FuzzyCRegression
-from softclust.estimators.sequential import SequentialClustering
 from softclust.estimators.variables import VariableClustering
 from softclust.tables.encoding import Encoding, Record
 from softclust.tables.table import Table
+from softclust.workflow.needs import has_noise
 
 
 class Columns(Record):
@@ -26,8 +26,13 @@ class Columns(Record):
     groups: str | None = None
     weights: str | None = None
     order_by: str | None = None
-    #: The user's markers of a missing cell, which hold for new rows too.
+    #: How the fit read its file, which holds for new rows too.
     missing: list[str]
+    usual_decimals: dict[str, Literal[".", ","]]
+
+    @property
+    def with_a_role(self) -> set[str | None]:
+        return {self.label, self.target, self.known, self.groups, self.weights, self.order_by}
 
 
 @dataclass(frozen=True)
@@ -58,8 +63,7 @@ class Model:
 
     @property
     def has_noise(self) -> bool:
-        sequential = isinstance(self.estimator, SequentialClustering)
-        return sequential or self.estimator.noise_distance_ is not None
+        return has_noise(self.estimator)
 
     @property
     def membership_names(self) -> list[str]:

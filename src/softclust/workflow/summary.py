@@ -47,13 +47,14 @@ def describe(model: Model, training: Training | None) -> dict[str, Any]:
         "description": method.summary if method else type(estimator).__name__,
         "n_clusters": len(model.sizes),
         "rule": name_rule(estimator.rule_),
+        "metric": getattr(estimator, "metric", None),
         "m": estimator.m_,
         "noise_distance": estimator.noise_distance_,
         "objective": objective if np.isfinite(objective) else None,
         "n_iter": estimator.n_iter_,
         "numeric": [column.name for column in encoding.numeric],
         "categorical": [column.name for column in encoding.categorical],
-        **model.columns.model_dump(exclude={"missing"}),
+        **model.columns.model_dump(exclude={"missing", "usual_decimals"}),
         "sizes": model.sizes,
         "centers": model.centers,
         "most_telling": _most_telling(model),
@@ -111,6 +112,8 @@ def render(summary: dict[str, Any]) -> str:
     settings = [summary["description"]]
     if summary["rule"] not in ("fuzzy", "hard") and summary["method"] not in ("gmm", "pcm"):
         settings.append(f"{summary['rule']} rule")
+    if summary["metric"] not in (None, "euclidean"):
+        settings.append(f"{summary['metric']} metric")
     settings += [
         f"{word} {summary[key]:.5g}"
         for word, key in (("m =", "m"), ("noise beyond", "noise_distance"))
