@@ -67,12 +67,16 @@ def test_joblib_workers_give_the_same_bits():
     assert_array_equal(fitted[1].cluster_centers_, models[0].fit(X).cluster_centers_)
 
 
-def test_interrupt_ends_a_long_fit_and_its_threads():
+def test_interrupt_ends_a_long_fit_and_its_threads(request):
+    # A shell starts background jobs with this signal ignored.
+    earlier = signal.signal(signal.SIGINT, signal.default_int_handler)
+    request.addfinalizer(partial(signal.signal, signal.SIGINT, earlier))
+
     def interrupt(step):
         if step.objective is not None and step.done == 3:
             threading.Timer(0.05, signal.raise_signal, [signal.SIGINT]).start()
 
-    model = FuzzyCMeans(5, m=2, init=X[:5], tol=0, max_iter=10**7, n_jobs=2)
+    model = FuzzyCMeans(5, m=2, init=X[:5], tol=0, max_iter=10**5, n_jobs=2)
     with progress.watch(interrupt), pytest.raises(KeyboardInterrupt):
         model.fit(X)
     assert not hasattr(model, "n_features_in_")

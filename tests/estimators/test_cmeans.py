@@ -236,3 +236,8 @@ def test_profiles_ignore_level_and_size(options):
     labels = FuzzyCMeans(3, random_state=0, **options).fit_predict(np.vstack([X, [0.1] * 12]))
     assert ari(y, labels[:-1]) == 1
     assert labels[-1] == -1  # A flat row has no profile.
+
+
+def test_given_centers_are_profiles_too():
+    labels = FuzzyCMeans(3, standardize_rows=True, init=IRIS[[120, 60, 0]]).fit_predict(IRIS)
+    assert_array_equal(labels[[120, 60, 0]], [0, 1, 2])

@@ -209,3 +209,28 @@ def test_planes():
     model = FuzzyCVarieties(2, n_directions=2, alpha=1, random_state=0).fit(X)
     assert ari(truth, model.labels_) > 0.95
     assert_allclose(model.directions_ @ model.directions_.mT, [np.eye(2)] * 2, atol=1e-12)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_no_start_wins_by_shrinking_onto_a_discrete_value(seed):
+    X, truth = samples.blobs(10 * np.eye(4)[:3], 200, np.random.default_rng(0))
+    flagged = np.c_[X, np.arange(600) % 10 == 0]
+    assert ari(truth, GustafsonKessel(3, random_state=seed).fit_predict(flagged)) == 1
+
+
+@pytest.mark.parametrize("kind", [GustafsonKessel, GathGeva, GaussianMixture, FuzzyCVarieties])
+@pytest.mark.parametrize("second", [(0, 0), (999, 999)])
+def test_idle_given_center_is_seeded_anew(kind, second):
+    model = kind(3, init=[(0, 0), second, (8, 5)], random_state=0).fit(samples.good()[0])
+    assert_allclose(model.cluster_centers_, GOOD_CENTERS, atol=0.5)
+
+
+def test_scikit_learn_mixture_is_a_start():
+    theirs = mixture.GaussianMixture(3, random_state=0).fit(IRIS)
+    assert (GaussianMixture(3, init=theirs).fit_predict(IRIS) == theirs.predict(IRIS)).mean() > 0.98
+
+
+def test_parameters_changed_after_the_fit_do_not_misread_it():
+    model = GustafsonKessel(3, random_state=0).fit(IRIS).set_params(covariance_type="diag")
+    with pytest.raises(InputError, match="Fit the model again"):
+        model.predict(IRIS)

@@ -112,3 +112,11 @@ def test_own_penalty_can_even_out_sizes():
         for penalty in (None, penalties.Custom(crowded, strength=0.8))
     ]
     assert np.ptp(sizes[1]) < np.ptp(sizes[0]) / 2
+
+
+def test_one_outlier_does_not_set_the_scale_of_a_penalty():
+    X, truth = good()
+    X[0, 0] = 9999
+    model = FuzzyCMeans(3, noise="auto", penalty=penalties.Order(strength=0.1), random_state=0)
+    assert ari(truth, model.fit_predict(X)) > 0.9
+    assert model.labels_[0] == -1

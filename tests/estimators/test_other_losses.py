@@ -171,3 +171,19 @@ def test_own_points_are_fuzzy_c_means():
 def test_faults_in_the_users_functions_are_named(loss, update, message):
     with pytest.raises(InputError, match=message):
         PrototypeClustering(loss=loss, update=update).fit(IRIS)
+
+
+def test_one_outlier_does_not_set_the_scale_of_a_regression():
+    rng = np.random.default_rng(0)
+    x = rng.uniform(-5, 5, (200, 1))
+    y = np.abs(x[:, 0]) + 0.2 * rng.standard_normal(200)
+    x[0] = 999
+    model = FuzzyCRegression(2, noise="auto", random_state=0).fit(x, y)
+    assert_allclose(np.sort(model.coef_[:, 0]), [-1, 1], atol=0.05)
+
+
+def test_fitted_variable_clustering_is_a_start():
+    X = signed_columns()[0]
+    first = VariableClustering(3, m=2, random_state=0).fit(X)
+    again = VariableClustering(3, m=2, init=first).fit(X)
+    assert_allclose(again.memberships_, first.memberships_, atol=1e-3)

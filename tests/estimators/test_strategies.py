@@ -117,3 +117,10 @@ def test_bad_labels_are_named():
         SemiSupervisedClustering().fit(X, np.full((200, 2), 0.7))
     with pytest.raises(InputError, match="needs the fuzzy rule at m = 2"):
         SemiSupervisedClustering(m=3, supervision="soft").fit(X, np.arange(200) % 2)
+
+
+def test_sequential_minds_neither_an_extreme_cell_nor_weights_that_are_shares():
+    X = good()[0]
+    X[0, 0] = 9999
+    model = SequentialClustering(random_state=0)
+    assert model.fit(X, sample_weight=np.full(200, 1 / 200)).n_clusters_ == 3

@@ -42,7 +42,7 @@ class Solver:
     stopping: Stopping
     rng: np.random.Generator
     objective_unit: float = 1.0
-    #: The share of its objective by which the first start must be beaten.
+    #: The share of its objective by which the first start must be beaten. At 1 it has no rivals.
     head_start: float = 0.0
 
     @property
@@ -52,7 +52,7 @@ class Solver:
 
     def explore(self, criterion: Criterion, starts: Sequence[Floats] = ()) -> list[Descent]:
         """Different solutions on the sample, best first, from `starts` or else from `init`."""
-        count = (len(starts) or self.n_init) if callable(self.init) else 1
+        count = (len(starts) or self.n_init) if callable(self.init) and self.head_start < 1 else 1
         descents = []
         for number in range(count):
             progress.report("Comparing starts", number, count)

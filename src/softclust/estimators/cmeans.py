@@ -84,6 +84,11 @@ class PointClusterer(SoftClusterer):
         size = _LENGTH / math.sqrt(X.shape[1]) if self._angular else 1.0
         return normalize_rows(X, size, center=centered).astype(working_dtype(X), copy=False)
 
+    def _prepare_centers(self, centers: Floats) -> Floats:
+        # Fitted centres are centred already, and flatter than a row.
+        centered = np.abs(centers.mean(axis=1)).max() <= 1e-6 * np.abs(centers).max()
+        return centers if centered else np.nan_to_num(self._prepare(centers))
+
     def _store(self, parameters: Floats, scorer: Scorer, source: MemorySource) -> None:
         self.cluster_centers_ = parameters / _LENGTH if self._angular else parameters
 

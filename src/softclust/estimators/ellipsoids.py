@@ -201,6 +201,11 @@ class GustafsonKessel(EllipsoidClusterer):
         """Free shapes lower J by chance too. This is that gain by Akaike's count of parameters."""
         if not (isinstance(self.init, str) and self.init == "fcm"):
             return 0.0
+        # A cluster that shrinks onto one repeated value of a column lowers J without limit.
+        rows = np.sort(solver.sample.thinned(_SPREAD_ROWS)[0], axis=0)
+        run = max(len(rows) // 10, 1)
+        if (rows[run:] == rows[:-run])[:, np.fmax.reduce(rows) > rows[0]].any():
+            return 1.0
         per_column = solver.source.n_features + 3 if self.covariance_type == "full" else 4
         return solver.n_clusters * per_column / int(solver.sample.n_rows)
 

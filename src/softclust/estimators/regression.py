@@ -21,7 +21,7 @@ from softclust.fitting.lifecycle import fit_method
 from softclust.fitting.rule_fitting import USUAL_M
 from softclust.fitting.run import fit_rows
 from softclust.fitting.scoring import Scorer
-from softclust.fitting.standardizing import column_moments
+from softclust.fitting.standardizing import column_moments, without_strays
 from softclust.fitting.starts import Starts
 from softclust.penalties import Penalty
 from softclust.prototypes.regression import Regressions
@@ -133,7 +133,8 @@ class FuzzyCRegression(RegressorMixin, EngineEstimator):  # type: ignore[misc]
         table = self._join(X, y, reset=True)
         checks.check_matrix_size(self, table.shape[1] - 1, "reduce the columns first")
         weights = checks.check_weights(sample_weight, len(table))
-        self.means_, self.deviations_ = column_moments(table, weights)
+        bulk = weights if self.noise is None else without_strays(table, weights)
+        self.means_, self.deviations_ = column_moments(table, bulk)
         fit_rows(self, self._standardize(table), weights, _group_side(groups, table))
         return self
 

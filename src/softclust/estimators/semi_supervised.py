@@ -225,7 +225,7 @@ def _read_labels(y: Any) -> tuple[NDArray[Any], Floats]:
             raise InputError(f"The prior memberships of row {bad.argmax()} do not sum to 1.")
         return np.arange(priors.shape[1]), priors
     labels = pd.Series(values.ravel())
-    known = (labels.notna() & ~labels.isin([-1, "-1"])).to_numpy()
+    known = (labels.notna() & ~labels.isin([-1, "-1", "nan"])).to_numpy()
     codes, classes = pd.factorize(labels[known].infer_objects(), sort=True)
     priors = np.zeros((len(labels), len(classes)))
     priors[known, codes] = 1.0

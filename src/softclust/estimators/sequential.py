@@ -24,6 +24,7 @@ from softclust.fitting.lifecycle import fit_method
 from softclust.fitting.penalizing import one_cluster_loss, penalize
 from softclust.fitting.request import check_stopping
 from softclust.fitting.scoring import Scorer, Values
+from softclust.fitting.standardizing import without_strays
 from softclust.prototypes.points import Points
 from softclust.prototypes.wrappers import Scaled
 from softclust.validation import check_count, check_number, is_auto
@@ -107,7 +108,9 @@ class SequentialClustering(SoftClusterer):
         """Find the clusters. The parameters are those of `FuzzyCMeans.fit`."""
         rows = checks.check_rows(self, X, reset=True)
         weights = checks.check_weights(sample_weight, len(rows))
+        checks.check_finite(self, rows, missing_allowed=True)
         checks.check_no_empty_column(self, rows)
+        checks.check_enough_rows(rows, weights, 1)
         if not isinstance(self.penalty, penalties.Target | None):
             raise InputError(f"Sequential clustering takes no {option('penalty')} but Target.")
         self.m_ = check_number("m", self.m, above=1)
@@ -140,8 +143,10 @@ class SequentialClustering(SoftClusterer):
         )
         everything = slice(None)
         source = pack(everything, weights)
-        total, variance = source.weights.sum(), one_cluster_loss(Points(), source) or 1.0
-        extractor, radii = self._extractor(total, variance, frame), _LADDER * math.sqrt(variance)
+        total, bulk = source.weights.sum(), pack(everything, without_strays(rows, source.weights))
+        variance = one_cluster_loss(Points(), bulk) or 1.0
+        extractor = self._extractor(source.weights, variance, frame)
+        radii = _LADDER * math.sqrt(variance)
         if not is_auto(self.radius):
             radii = (
                 np.array([check_number("radius", self.radius, above=0, or_auto=True)]) / frame.unit
@@ -172,9 +177,11 @@ class SequentialClustering(SoftClusterer):
             left = np.where(ball.inside, 0.0, left)
         return balls
 
-    def _extractor(self, total: float, variance: float, frame: Frame) -> Extractor:
+    def _extractor(self, weights: Floats, variance: float, frame: Frame) -> Extractor:
         assert self.m_ is not None
-        automatic = max(15, math.ceil(0.05 * total))
+        # Weights that are shares, and not counts, must not raise the bar.
+        one_row = min(1.0, weights.sum() / np.count_nonzero(weights))
+        automatic = one_row * max(15, math.ceil(0.05 * weights.sum() / one_row))
         return Extractor(
             Points(),
             penalize(Points(), self.penalty, variance, frame),

@@ -37,7 +37,7 @@ class VariableClustering(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Engi
     penalty : penalty or None, default None
         `Order()` favours bands of neighbouring columns, as in a spectrum.
     init : default "k-means++"
-        A name, or memberships of shape (n_features, n_clusters).
+        A name, memberships of shape (n_features, n_clusters), or a fitted `VariableClustering`.
     m, rule, noise, n_init, max_iter, tol, random_state, n_jobs, verbose
         As for `FuzzyCMeans`.
 
@@ -56,6 +56,8 @@ class VariableClustering(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Engi
 
     _shifts = False
     _keeps_memberships = True
+    _takes_centers = False
+    _start_attributes = ("memberships_",)
 
     def __init__(
         self,

@@ -19,12 +19,13 @@ from softclust.engine.solver import Solver
 from softclust.engine.sources import ArraySource, MemorySource
 from softclust.engine.threads import Threads
 from softclust.engine.tuning import choose_noise_distance
+from softclust.errors import InputError
 from softclust.fitting.checks import check_jobs, refuse_cell
 from softclust.fitting.penalizing import penalize
 from softclust.fitting.rule_fitting import USUAL_M, compile_rule, update_weights
 from softclust.fitting.scoring import Scorer, Values
 from softclust.fitting.starts import Starts
-from softclust.penalties import Order
+from softclust.penalties import Custom, Order
 from softclust.prototypes.points import Points
 from softclust.rules import RuleSpec, check_rule
 
@@ -61,6 +62,9 @@ class EngineEstimator(BaseEstimator):  # type: ignore[misc]
     _shifts = True
     #: Whether `fit` always keeps `memberships_`, since new rows cannot be scored in the same way.
     _keeps_memberships = False
+    #: Whether `init` may be centres, and what it takes from a fitted model.
+    _takes_centers = True
+    _start_attributes: tuple[str, ...] = "cluster_centers_", "means_"
 
     @property
     def _euclidean(self) -> bool:
@@ -99,6 +103,10 @@ class EngineEstimator(BaseEstimator):  # type: ignore[misc]
     def _default_start(self, prototype: Prototype, solver: Solver, starts: Starts) -> Floats | None:
         """The start that the estimator's inputs dictate, if they do."""
         return None
+
+    def _prepare_centers(self, centers: Floats) -> Floats:
+        """Given centres, treated as the rows have been."""
+        return centers
 
     def _head_start(self, solver: Solver) -> float:
         """See `Solver.head_start`."""
@@ -139,12 +147,15 @@ class EngineEstimator(BaseEstimator):  # type: ignore[misc]
         """The fitted arrays and numbers that make up the model, as a model file holds them."""
         shapes: dict[str, tuple[int, ...]] = {"cluster_centers_": (n_clusters, n_features)}
         if self.penalty is not None:
-            n_own = int(isinstance(self.penalty, Order))
+            n_own = int(isinstance(self.penalty, Order | Custom))
             shapes |= {"penalty_scale_": (), "penalty_parameters_": (n_clusters, n_own)}
         return shapes
 
     def _scorer(self) -> Scorer:
         """Built from the public fitted attributes alone, so a loaded model gives the same bits."""
+        for name, shape in self._shapes(len(self.cluster_centers_), self.n_features_in_).items():
+            if shape and np.shape(getattr(self, name, 0.0)) != shape:
+                raise InputError(f"{name} does not match the parameters. Fit the model again.")
         parameters, unit = self._parameters(self), 1.0
         if self._plain:
             # float64 differences need no centring. The unit only keeps their squares in range.

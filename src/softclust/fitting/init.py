@@ -27,25 +27,24 @@ def resolve_init(
         dictated = model._default_start(prototype, solver, starts)
         return seeding if dictated is None else dictated
     if hasattr(init, "fit"):
-        if not hasattr(init, "cluster_centers_"):
-            raise InputError(
-                "init is a model without cluster_centers_. Fit it first, and wrap it in "
-                "sklearn.frozen.FrozenEstimator if it has to survive clone()."
-            )
-        if model._continues_from(init) and len(init.cluster_centers_) == n_clusters:
+        same_count = len(getattr(init, "cluster_centers_", ())) == n_clusters
+        if same_count and model._continues_from(init):
             return request.move(model._parameters(init), request.frame.enter)
-        init = init.cluster_centers_
+        found = [getattr(init, name) for name in model._start_attributes if hasattr(init, name)]
+        if not found:
+            raise InputError(
+                f"init is a model without {model._start_attributes[0]}. Fit it first, and wrap it "
+                "in sklearn.frozen.FrozenEstimator if it has to survive clone()."
+            )
+        init = found[0]
 
-    as_centers, as_memberships = (
-        (n_clusters, request.rows.shape[1]),
-        (len(request.rows), n_clusters),
-    )
-    matrix = check_array_option("init", init, as_centers, as_memberships)
-    if matrix.shape == as_centers:
-        centers = request.frame.enter(matrix)
+    as_centers = [(n_clusters, request.rows.shape[1])] if model._takes_centers else []
+    matrix = check_array_option("init", init, *as_centers, (len(request.rows), n_clusters))
+    if matrix.shape in as_centers:
+        centers = request.frame.enter(model._prepare_centers(matrix))
         if prototype.pointlike:
             return prototype.from_rows(Rows(centers, {}))
-        return starts.around(centers, prototype, solver.source)
+        return starts.around(starts.all_in_use(centers), prototype, solver.source)
     if matrix.min() < 0:
         raise InputError("init holds negative memberships.")
 

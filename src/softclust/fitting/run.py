@@ -12,6 +12,7 @@ from softclust.arrays import Floats
 from softclust.engine.blocks import Side
 from softclust.engine.criterion import Criterion
 from softclust.engine.known import PRIOR
+from softclust.engine.prototype import Prototype
 from softclust.engine.rules.hard import Hard
 from softclust.engine.sampling import draw_sample
 from softclust.engine.solver import Solver
@@ -23,6 +24,7 @@ from softclust.fitting.penalizing import one_cluster_loss, penalize
 from softclust.fitting.recording import label_afresh, record
 from softclust.fitting.request import Request
 from softclust.fitting.solving import solve
+from softclust.fitting.standardizing import without_strays
 from softclust.fitting.starts import Starts
 from softclust.prototypes.points import Points
 from softclust.prototypes.wrappers import Grouped
@@ -67,7 +69,7 @@ def _find_clusters(request: Request, threads: Threads) -> list[float]:
         distance, noise_loss = model._fit_noise(given, prototype, solver)
         model.noise_distance_ = distance * frame.unit
     if model.penalty is not None:
-        model.penalty_scale_ = 1.0 if bare.density else one_cluster_loss(bare, source) or 1.0
+        model.penalty_scale_ = _penalty_scale(request, bare, source)
         prototype = penalize(prototype, model.penalty, model.penalty_scale_, frame)
         noise_loss /= model.penalty_scale_
         if not callable(init):
@@ -79,6 +81,16 @@ def _find_clusters(request: Request, threads: Threads) -> list[float]:
     descent = solve(request, criterion, solver, starts)
     record(request, descent, source, seeded=callable(init))
     return descent.history
+
+
+def _penalty_scale(request: Request, prototype: Prototype, source: MemorySource) -> float:
+    if prototype.density:
+        return 1.0
+    if request.model.noise is not None:
+        bulk = without_strays(request.rows, request.weights)
+        layout = request.frame, request.dtype, source.threads
+        source = MemorySource(ArraySource(request.rows, bulk, *layout))
+    return one_cluster_loss(prototype, source) or 1.0
 
 
 def _unseeded_solver(request: Request, source: MemorySource) -> Solver:

@@ -7,6 +7,9 @@ from numpy.typing import NDArray
 
 from softclust.arrays import Floats
 
+_FENCE_ROWS = 10_000
+_FENCE_REACH = 3.0  # In widths of the middle 90 %. For a normal column, 11 standard deviations out.
+
 
 def normalize_rows(X: NDArray[Any], size: float, *, center: bool) -> Floats:
     """Rows whose observed cells have the root mean square `size`, and perhaps the mean 0.
@@ -39,3 +42,18 @@ def column_moments(X: NDArray[Any], weights: Floats | None) -> tuple[Floats, Flo
     shifts = np.einsum("i,ij", weights, gaps) / totals
     gaps -= shifts * counted
     return anchors + shifts, np.sqrt(np.einsum("i,ij,ij->j", weights, gaps, gaps) / totals)
+
+
+def without_strays(X: NDArray[Any], weights: Floats | None) -> Floats:
+    """The rows' weights, with 0 for rows that have a cell absurdly far from the rest of its column.
+
+    Such rows are for the noise cluster, and must not set the scale on which it is found.
+    """
+    weights = np.ones(len(X)) if weights is None else weights
+    some = np.flatnonzero(weights)
+    ordered = np.sort(X[some[:: 1 + len(some) // _FENCE_ROWS]], axis=0).astype(np.float64)
+    last, columns = np.maximum((ordered == ordered).sum(axis=0) - 1, 0), np.arange(X.shape[1])
+    low, high = ordered[last // 20, columns], ordered[last - last // 20, columns]
+    reach = np.where(high > low, _FENCE_REACH * (high - low), np.inf)
+    kept = np.where(((low - reach > X) | (high + reach < X)).any(axis=1), 0.0, weights)
+    return kept if kept.any() else weights

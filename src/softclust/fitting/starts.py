@@ -12,7 +12,7 @@ from softclust.engine.criterion import Criterion, summarize_weights
 from softclust.engine.descent import Stopping
 from softclust.engine.prototype import Prototype
 from softclust.engine.rules.hard import Hard
-from softclust.engine.seeding import SEEDINGS
+from softclust.engine.seeding import SEEDINGS, kmeans_plus_plus
 from softclust.engine.solver import Seeding, Solver
 from softclust.engine.sources import Source, add_up
 from softclust.engine.tuning import choose_noise_distance
@@ -82,6 +82,18 @@ class Starts:
             return self.around(centers, prototype, sample, patches=number % 2 == 1)
 
         return start
+
+    def all_in_use(self, centers: Floats) -> Floats:
+        """The centres, with new seeds for any that no row is nearest to."""
+        solver, hard = self._solver, Criterion(Points(), Hard())
+        idle = hard.summarize(solver.source, centers).mass == 0
+        if idle.any():
+            kept = list(centers[~idle])
+            centers = centers.copy()
+            centers[idle] = kmeans_plus_plus(hard, solver.sample, len(centers), solver.rng, kept)[
+                len(kept) :
+            ]
+        return centers
 
     def around(
         self, centers: Floats, prototype: Prototype, source: Source, *, patches: bool = False
