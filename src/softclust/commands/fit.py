@@ -164,19 +164,19 @@ def _writers(result: "Clustering", table: "Table") -> dict[str, Writer]:
     from softclust.tables.writing import write_csv
     from softclust.workflow.model_file import dump_model
 
-    def with_index(frame: pd.DataFrame) -> pd.DataFrame:
-        return frame.reset_index(allow_duplicates=True)
+    def indexed(frame: pd.DataFrame) -> Writer:
+        frame = frame.reset_index(allow_duplicates=True)
+        return partial(write_csv, frame, sep=table.sep, decimal=table.decimal)
 
-    frames = {"memberships.csv": result.annotate(), "centers.csv": with_index(result.centers)}
-    if result.model.clusters_columns:
-        frames["scores.csv"] = frames["memberships.csv"]
-        frames["memberships.csv"] = with_index(
-            pd.DataFrame(result.result_columns(), result.labels.index)
-        )
-    if result.model.columns.target:
-        frames["coefficients.csv"] = with_index(result.coefficients)
     content = dump_model(result.model)
-    write = partial(write_csv, sep=table.sep, decimal=table.decimal)
-    tables = {name: partial(write, frame) for name, frame in frames.items()}
-    tables["memberships.csv"].keywords["shares"] = result.model.membership_names
-    return {"model.json": lambda file: file.write(content), **tables}
+    writers: dict[str, Writer] = {
+        "model.json": lambda file: file.write(content),
+        "memberships.csv": result.csv_writer(),
+        "centers.csv": indexed(result.centers),
+    }
+    if result.model.clusters_columns:
+        columns = pd.DataFrame(result.result_columns(), result.labels.index)
+        writers |= {"scores.csv": writers["memberships.csv"], "memberships.csv": indexed(columns)}
+    if result.model.columns.target:
+        writers["coefficients.csv"] = indexed(result.coefficients)
+    return writers

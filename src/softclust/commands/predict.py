@@ -51,28 +51,24 @@ def predict(
             check_outputs([output], [str(model), data], force=force)
 
         with progress_bar():
-            from softclust.tables.writing import write_csv, write_parquet
+            from softclust.tables.writing import write_parquet
             from softclust.workflow.clustering import load
 
             result = load(model)
             progress.report("Reading the table")
             table = result.read(data, **split_options(options)[0])
             progress.report("Scoring the rows")
-            scored = result.annotate(table)
-            sep = "\t" if suffix == ".tsv" else table.sep
-            shares = [] if result.model.clusters_columns else result.model.membership_names
-            write: Writer = partial(
-                write_csv, scored, sep=sep, decimal=table.decimal, shares=shares
-            )
+            if suffix == ".parquet":
+                write: Writer = partial(write_parquet, result.annotate(table))
+            else:
+                write = result.csv_writer(table, "\t" if suffix == ".tsv" else None)
             if output:
                 progress.report("Writing the results")
                 output.parent.mkdir(parents=True, exist_ok=True)
-                write_atomically(
-                    {output: partial(write_parquet, scored) if suffix == ".parquet" else write}
-                )
+                write_atomically({output: write})
         if table.notes:
             print(printable(f"Notes: {'; '.join(table.notes)}"), file=sys.stderr)
         if output:
-            print(printable(f"Wrote {counted(len(scored), 'row')} to {output}"))
+            print(printable(f"Wrote {counted(len(table), 'row')} to {output}"))
         else:
             write(sys.stdout.buffer)

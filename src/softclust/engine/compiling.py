@@ -12,6 +12,8 @@ from numba import njit, types
 from numba.core import event
 from numba.extending import overload_method, register_jitable
 
+from softclust.engine.lanes import STRIP_BYTES
+
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _KERNEL_PACKAGES = ("softclust.engine", "softclust.engine.rules", "softclust.prototypes")
@@ -75,7 +77,7 @@ def method(function: Function) -> Function:
 @cache
 def _kernel_sources() -> bytes:
     """Digest of every file that holds parts: Numba itself watches only the kernel's own file."""
-    digest = hashlib.sha256()
+    digest = hashlib.sha256(bytes(STRIP_BYTES))
     for package in _KERNEL_PACKAGES:
         for file in sorted(files(package).iterdir(), key=lambda file: file.name):
             if file.name.endswith(".py"):

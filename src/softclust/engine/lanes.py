@@ -10,15 +10,16 @@ from collections.abc import Callable
 from typing import Any, TypeAlias
 
 import numpy as np
-from llvmlite import binding, ir
+from llvmlite import ir
 from numba import types
 from numba.core import cgutils
+from numba.core.codegen import get_host_cpu_features
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
 Lanes: TypeAlias = Any
 
 # The distance kernel keeps four strips' worth of sums in registers; AVX-512 has room for more.
-STRIP_BYTES = 128 if binding.get_host_cpu_features().get("avx512f") else 64
+STRIP_BYTES = 128 if "+avx512f" in get_host_cpu_features() else 64
 
 _INDEX = ir.IntType(32)
 

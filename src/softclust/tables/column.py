@@ -48,6 +48,8 @@ class Column:
 
     def __init__(self, series: pd.Series, notation: Notation) -> None:
         self.series = series
+        #: Whether parsing has found nothing but bare numbers in the cells.
+        self.is_known_plain = False
         self.is_typed = holds_typed_numbers(series)
         # Python spelled the numbers of a typed column, whatever the table's text looks like.
         self._notation = Notation.given(".", notation.missing) if self.is_typed else notation
@@ -113,6 +115,7 @@ class Column:
             if not (self._notation.missing and parsed.is_stray.any()):
                 return parsed
         elif not self._notation.missing and (quick := parse_plain(self.text, self._notation)):
+            self.is_known_plain = True
             return quick
         plain = parse_plain(self._present, self._notation)
         if plain:

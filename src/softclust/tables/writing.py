@@ -29,6 +29,7 @@ def write_csv(
     sep: str = ",",
     decimal: str = ".",
     shares: Container[str] = (),
+    plain: Container[str] = (),
 ) -> None:
     """Write the columns of `frame`, without its index, as UTF-8 text.
 
@@ -47,13 +48,17 @@ def write_csv(
         The decimal mark for columns of numbers. Text is written as it is.
     shares : container of str
         Columns of floats from 0 to 1, which are written with ten decimals.
+    plain : container of str
+        Columns of text that are known to hold bare numbers, and so are not checked.
     """
     names = _text_cells(pa.array([str(name) for name in frame.columns], _TEXT), sep)
     file.write((sep.join(names.to_pylist()) + "\n").encode())
     columns = [to_arrow(series) for _, series in frame.items()]
     if not columns:
         return
-    spellers = [_shares if name in shares else _cells for name in frame.columns]
+    spellers = [
+        _shares if name in shares else _plain if name in plain else _cells for name in frame.columns
+    ]
     n_rows = max(_FEWEST_BATCH_ROWS, _BATCH_CELLS // len(columns))
 
     def lines_from(start: int) -> pa.Buffer:
@@ -85,6 +90,13 @@ def _cells(part: pa.ChunkedArray, sep: str, decimal: str) -> pa.Array:
     if decimal != ".":
         text = pc.replace_substring(text, ".", decimal)
     return _quoted(text, sep) if sep in decimal + "+-" else text
+
+
+def _plain(part: pa.ChunkedArray, sep: str, decimal: str) -> pa.Array:
+    """Return text that holds bare numbers as it is, unless the separator may be part of one."""
+    if sep in decimal + ".+-":
+        return _cells(part, sep, decimal)
+    return part.chunk(0) if part.num_chunks == 1 else part.combine_chunks()
 
 
 def _shares(part: pa.ChunkedArray, sep: str, decimal: str) -> pa.Array:

@@ -2,7 +2,7 @@
 
 import os
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -10,12 +10,12 @@ import numpy as np
 import pandas as pd
 
 from softclust.errors import option
-from softclust.saving import write_atomically
-from softclust.tables.names import unique_names
+from softclust.saving import Writer, write_atomically
 from softclust.tables.options import ReadOptions
 from softclust.tables.reading import read_table
 from softclust.tables.roles import Roles, earlier_results
 from softclust.tables.table import Table
+from softclust.tables.writing import write_csv
 from softclust.workflow.model import Assignment, Model
 from softclust.workflow.model_file import dump_model, read_model
 from softclust.workflow.summary import Training, describe, render
@@ -126,6 +126,24 @@ class Clustering:
             Results of an earlier run are replaced, unless the model uses them. Any other column
             whose name is needed gets the suffix `_input`.
         """
+        return pd.concat(self._annotation(data, **read_options)[1:], axis=1)
+
+    def csv_writer(self, data: Any = None, sep: str | None = None) -> Writer:
+        """A function that writes `annotate(data)` to a binary file, in the table's own dialect."""
+        table, kept, added = self._annotation(data)
+        return partial(
+            write_csv,
+            pd.concat([kept, added], axis=1),
+            sep=sep or table.sep,
+            decimal=table.decimal,
+            shares={name for name in self.model.membership_names if name in added},
+            plain={n for n in table.names if table.column(n).is_known_plain and n not in added},
+        )
+
+    def _annotation(
+        self, data: Any, **read_options: Any
+    ) -> tuple[Table, pd.DataFrame, pd.DataFrame]:
+        """The table, its columns as they are kept, and the columns that are added."""
         table = self._trained.table if data is None else self.read(data, **read_options)
         assignment = self._trained.assignment if data is None else self.model.assign(table)
         added = {} if self.model.clusters_columns else self.result_columns(assignment)
@@ -133,10 +151,10 @@ class Clustering:
         used = {*self.roles.numeric, *self.roles.categorical, *self.model.columns.with_a_role}
         # A column predicted_... that this model does not write may be the user's own.
         stale = [n for n in earlier_results(table) if n in added or not n.startswith("predicted_")]
-        frame = table.frame.drop(columns=[name for name in stale if name not in used])
-        names, _ = unique_names([*added, *(f"{n}_input" if n in added else str(n) for n in frame)])
-        frame = frame.set_axis(names[len(added) :], axis=1)
-        return pd.concat([frame, pd.DataFrame(added, frame.index, copy=False)], axis=1)
+        kept = table.frame.drop(columns=[name for name in stale if name not in used])
+        taken = {*added, *table.names}
+        renamed = {name: _unused(f"{name}_input", taken) for name in added if name in kept}
+        return table, kept.rename(columns=renamed), pd.DataFrame(added, kept.index, copy=False)
 
     def result_columns(self, assignment: Assignment | None = None) -> dict[str, Any]:
         """`cluster` and the `membership_...` columns, by default of what was clustered."""
@@ -185,6 +203,10 @@ class Clustering:
         if self.model.clusters_columns:
             return pd.Index(self.model.encoding.feature_names, name="column")
         return table.frame.index
+
+
+def _unused(name: str, taken: set[str]) -> str:
+    return _unused(f"{name}_", taken) if name in taken else name
 
 
 def load(path: str | os.PathLike[str]) -> Clustering:

@@ -38,7 +38,7 @@ METHODS = {
         Method("gmm", "GaussianMixture", "Gaussian mixture", takes_levels=False),
         Method("varieties", "FuzzyCVarieties", "lines and planes", takes_levels=False),
         Method("regression", "FuzzyCRegression", "clusterwise regression"),
-        Method("variables", "VariableClustering", "clusters of columns", takes_levels=False),
+        Method("variables", "VariableClustering", "correlated variables", takes_levels=False),
         Method("sequential", "SequentialClustering", "sequential extraction", counts_clusters=True),
         Method(
             "semi-supervised",

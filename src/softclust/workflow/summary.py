@@ -120,6 +120,8 @@ def render(summary: dict[str, Any]) -> str:
         if summary[key]
     ]
     rows = f" in {counted(summary['n_rows'], 'row')}" if "n_rows" in summary else ""
+    if "column_clusters" in summary:
+        rows = f" of {counted(len(summary['column_clusters']), 'column')}"
     parts = [f"{counted(n_clusters, 'cluster')}{rows}: {', '.join(settings)}", _roles(summary)]
 
     if "column_clusters" in summary:
