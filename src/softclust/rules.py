@@ -5,12 +5,13 @@ c-means, with the estimator's `m`. "hard" gives each row to one cluster. A rule'
 its class with the defaults.
 """
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
 from softclust.errors import InputError, option
-from softclust.validation import check_choice, check_number, is_auto
+from softclust.validation import check_choice, check_count, check_number, is_auto
 
 
 @dataclass(frozen=True)
@@ -139,6 +140,16 @@ RULE_CLASSES: dict[str, type[Entropy | Polynomial | Radial | Possibilistic]] = {
     "possibilistic": Possibilistic,
 }
 RULE_NAMES = "fuzzy", "hard", *RULE_CLASSES
+
+
+def schwaemmle_jensen_m(n_rows: int, n_features: int) -> float:
+    """The fuzzifier that Schwämmle and Jensen (2010) fitted to the size of expression data.
+
+    It is for comparing with such work. It ignores the data, and is absurd for few columns.
+    """
+    n, p = check_count("n_rows", n_rows), check_count("n_features", n_features)
+    exponent = -0.0406 * math.log(n) - 0.1134
+    return 1 + (1418 / n + 22.05) / p**2 + (12.33 / n + 0.243) * math.pow(p, exponent)
 
 
 def check_rule(rule: object) -> RuleSpec:

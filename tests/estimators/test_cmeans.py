@@ -11,7 +11,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.metrics import adjusted_rand_score as ari
 from sklearn.model_selection import GridSearchCV, KFold
 
-from softclust import CollapseWarning, FuzzyCMeans, HardCMeans, InputError
+from softclust import CollapseWarning, FuzzyCMeans, HardCMeans, InputError, rules
 from tests import samples
 from tests.samples import GOOD_CENTERS, IRIS, SPECIES, blobs, good, worst_center_error
 
@@ -140,6 +140,15 @@ def test_auto_m_starts_halfway_to_the_collapse_bound():
     assert model.m_ == 1.2
     assert model.predict_proba(X).max(axis=1).mean() == pytest.approx(0.766, abs=0.01)
     assert ari(y, model.labels_) >= 0.95
+    for m in 1.44, 2:  # Past the bound of 1.402.
+        with pytest.warns(CollapseWarning):
+            model.set_params(m=m).fit(X)
+        assert model.predict_proba(X).max(axis=1).mean() == pytest.approx(1 / 3, abs=0.005)
+
+
+def test_customary_m_for_expression_data():
+    assert rules.schwaemmle_jensen_m(1000, 10) == pytest.approx(1.3378, abs=1e-4)
+    assert rules.schwaemmle_jensen_m(200, 2) == pytest.approx(8.53, abs=0.01)
 
 
 def test_noise_cluster_takes_the_outliers():
@@ -149,6 +158,8 @@ def test_noise_cluster_takes_the_outliers():
     assert_array_equal(np.flatnonzero(model.labels_ == -1), np.arange(200, 210))
     assert worst_center_error(model.cluster_centers_, GOOD_CENTERS) < 0.2
     assert model.predict_proba(X)[200:].sum(axis=1).max() < 0.1
+    plain = model.set_params(noise=None).fit(X)
+    assert worst_center_error(plain.cluster_centers_, GOOD_CENTERS) > 4
 
 
 @pytest.mark.parametrize("kind", [FuzzyCMeans, HardCMeans])
@@ -163,7 +174,9 @@ def test_automatic_noise_distance(kind, seed):
 def test_partial_distances_recover_the_complete_labels():
     X = np.where(np.random.default_rng(0).random((150, 4)) >= 0.2, IRIS, np.nan)
     model = FuzzyCMeans(3, m=2, random_state=0)
-    assert ari(model.fit_predict(IRIS), model.fit_predict(X)) >= 0.85
+    complete = model.fit_predict(IRIS)
+    assert ari(complete, model.fit_predict(np.where(X == X, X, np.nanmean(X, axis=0)))) < 0.65
+    assert ari(complete, model.fit_predict(X)) >= 0.85
     filled = model.impute(X)
     assert_array_equal(filled[X == X], X[X == X])
     mean_error = np.abs(np.nanmean(X, axis=0) - IRIS)[np.isnan(X)].mean()

@@ -7,6 +7,7 @@ from sklearn import mixture
 from sklearn.metrics import adjusted_rand_score as ari
 
 from softclust import (
+    FuzzyCMeans,
     FuzzyCVarieties,
     GathGeva,
     GaussianMixture,
@@ -191,6 +192,7 @@ def test_lines_find_the_cross(seed):
     assert model.objective_ == pytest.approx(1.8623, abs=1e-3)
     assert ari(truth, model.labels_) > 0.93
     assert_allclose(np.abs(model.directions_), 0.5**0.5, atol=0.005)
+    assert ari(truth, FuzzyCMeans(2, random_state=seed).fit_predict(X)) < 0.35
 
 
 def test_only_elliptotypes_part_two_groups_on_one_line():

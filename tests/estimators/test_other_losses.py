@@ -32,6 +32,8 @@ def test_regression_finds_two_crossing_lines():
     assert ari(HALVES, model.labels_) > 0.93
     assert_allclose(model.predict_memberships(x[:, None], y), model.memberships_, atol=1e-9)
     assert_allclose(model.predict_each([[2.0]]), [model.intercept_ + 2 * model.coef_[:, 0]])
+    # The lines share their range of x, so x alone cannot choose between them.
+    assert np.sqrt(np.mean((model.set_params(blend=True).predict(x[:, None]) - y) ** 2)) > 4
 
 
 @pytest.mark.parametrize(("blend", "error"), [(False, 0.027), (True, 0.070)])

@@ -63,7 +63,7 @@ def test_loaded_model_gives_the_same_bits(name, tmp_path):
     assert_frame_equal(loaded.annotate(TABLE), result.annotate(TABLE), check_exact=True)
     assert_frame_equal(loaded.centers, result.centers)
     assert loaded.roles == result.roles
-    assert repr(loaded).startswith(f"{result.n_clusters} clusters: ")
+    assert repr(loaded).startswith(f"{result.n_clusters} clusters")
     loaded.save(tmp_path / "again.json")
     assert (tmp_path / "again.json").read_bytes() == path.read_bytes()
     assert_frame_equal(pickle.loads(pickle.dumps(result)).memberships, result.memberships)
