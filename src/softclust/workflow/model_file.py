@@ -28,7 +28,7 @@ _BUNDLES: dict[str, dict[str, Any]] = {
     "penalty": PENALTY_CLASSES,
     "regularization": {"regularization": Regularization},
 }
-# A start can hold training rows, and the others belong to the machine or the session.
+# A start can hold training rows, and the others say how to run, not what was found.
 _NOT_SAVED = "init", "n_jobs", "verbose"
 
 
