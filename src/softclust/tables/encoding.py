@@ -3,6 +3,7 @@
 import math
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from statistics import NormalDist
 from typing import Annotated, Self
 
 import numpy as np
@@ -17,6 +18,7 @@ from softclust.tables.table import Table
 
 MOST_CODED_LEVELS = 50
 _FENCE_ROWS = 100_000
+_FENCE_DEVIATIONS = 5.0
 _USUAL_CLIPPED = 0.2  # Training rows never have a larger share clipped.
 _FARTHEST_CELL = 8.0  # in the column's unit
 
@@ -89,10 +91,10 @@ class NumericColumn(Record):
 
 
 def _fences(values: Floats) -> tuple[float, float] | tuple[None, None]:
-    """Bounds as far beyond the bulk of the values as the bulk is wide.
+    """Bounds five standard deviations out, were the column normal with the same bulk.
 
-    A normal column stays untouched. The bulk leaves out five cells on either side, but between
-    1 % and 5 % of them: more than that are a group, and not stray cells.
+    The bulk leaves out five cells on either side, but between 1 % and 5 % of them: more than that
+    are a group, and not stray cells.
     """
     if len(values) < 10:
         return None, None
@@ -101,7 +103,8 @@ def _fences(values: Floats) -> tuple[float, float] | tuple[None, None]:
         values = values[np.random.default_rng(0).integers(len(values), size=_FENCE_ROWS)]
     ends = [trimmed := max(int(share * len(values)), 1), -1 - trimmed]
     low, high = np.partition(values, ends)[ends].tolist()
-    return (low - (high - low), high + (high - low)) if high > low else (None, None)
+    reach = (high - low) / 2 * (_FENCE_DEVIATIONS / NormalDist().inv_cdf(1 - share) - 1)
+    return (low - reach, high + reach) if high > low else (None, None)
 
 
 class Level(Record):
