@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
+from softclust.choices import NORMALIZATIONS, POSSIBILISTIC_VARIANTS, RADIAL_FUNCTIONS
 from softclust.errors import InputError, option
 from softclust.validation import check_choice, check_count, check_number, is_auto
 
@@ -76,8 +77,8 @@ class Radial:
     weight_exponent: float = 2.0
 
     def __post_init__(self) -> None:
-        check_choice("function", self.function, ("cauchy", "gauss"))
-        check_choice("normalization", self.normalization, ("sum1", "max1", "hard", "none"))
+        check_choice("function", self.function, RADIAL_FUNCTIONS)
+        check_choice("normalization", self.normalization, NORMALIZATIONS)
         check_number("power", self.power, above=0)
         check_number("offset", self.offset, at_least=0)
         check_number("weight_exponent", self.weight_exponent, above=0)
@@ -113,7 +114,7 @@ class Possibilistic:
     spread: float = 1.0
 
     def __post_init__(self) -> None:
-        check_choice("variant", self.variant, ("pfcm", "pcm", "fpcm"))
+        check_choice("variant", self.variant, POSSIBILISTIC_VARIANTS)
         check_number("eta", self.eta, above=1)
         check_number("typicality_weight", self.typicality_weight, above=0)
         check_number("spread", self.spread, above=0)

@@ -56,6 +56,7 @@ class Descent:
         self.statistics = criterion.summarize(source, start)
         self.history: list[float] = []
         self._step = math.inf
+        self._rank: float | None = None
         self._precision = float(np.finfo(source.dtype).eps)
         smooth = criterion.rule.smooth and criterion.prototype.extrapolates
         self._anderson = Anderson(start.size) if stopping.accelerate and smooth else None
@@ -75,7 +76,10 @@ class Descent:
         """What compares this solution with others. Lower is better."""
         if (rule := self.criterion.ranking_rule) is None:
             return self.objective
-        return replace(self.criterion, rule=rule).summarize(self.source, self.parameters).objective
+        if self._rank is None:  # It costs a pass.
+            ranking = replace(self.criterion, rule=rule)
+            self._rank = ranking.summarize(self.source, self.parameters).objective
+        return self._rank
 
     @property
     def converged(self) -> bool:
@@ -91,23 +95,23 @@ class Descent:
             if self.history:
                 self._advance()
             self.history.append(self.objective)
-            prototype, known = self.criterion.prototype, (self.statistics, self.source)
-            self.parameters = prototype.refit(self._evaluated, *known)
-            self._step = prototype.step(self._evaluated, self.parameters, *known)
-            if self._is_on_a_plateau():
-                self._step = 0.0
+            self._update()
             if on_step:
                 on_step(len(self.history), self.objective)
         return self
+
+    def _update(self) -> None:
+        prototype, before = self.criterion.prototype, self._evaluated
+        self.parameters, self._rank = prototype.refit(before, self.statistics, self.source), None
+        step = prototype.step(before, self.parameters, self.statistics, self.source)
+        self._step = 0.0 if self._is_on_a_plateau() else step
 
     def _is_on_a_plateau(self) -> bool:
         """Where the data has no groups, clusters drift for ever, and the objective stays put."""
         if len(self.history) < _PLATEAU_LENGTH:
             return False
-        recent, scale = (
-            self.history[-_PLATEAU_LENGTH:],
-            self.criterion.prototype.size(self.statistics),
-        )
+        recent = self.history[-_PLATEAU_LENGTH:]
+        scale = self.criterion.prototype.size(self.statistics)
         return max(recent) - min(recent) < _PLATEAU_HEIGHT * self.stopping.tol**2 * scale
 
     def _advance(self) -> None:

@@ -84,7 +84,9 @@ class Solver:
                 Descent(criterion, self.source, descent.parameters, self.stopping).run(ROUGHLY)
                 for descent in finalists
             ]
-        return self._finish(min(finalists, key=lambda descent: descent.rank))
+        if len(finalists) > 1:  # Ranking may cost a pass over all rows.
+            finalists.sort(key=lambda descent: descent.rank)
+        return self._finish(finalists[0])
 
     def _finish(self, descent: Descent) -> Descent:
         def report(iteration: int, objective: float) -> None:

@@ -9,13 +9,13 @@ from sklearn.utils.metaestimators import available_if
 
 from softclust import rules
 from softclust.arrays import Floats
+from softclust.choices import ANGULAR_METRICS, METRICS
 from softclust.engine.prototype import Prototype
 from softclust.engine.sources import MemorySource
 from softclust.errors import InputError, option
 from softclust.estimators.clusterer import SoftClusterer
 from softclust.fitting.base import working_dtype
 from softclust.fitting.checks import check_finite
-from softclust.fitting.rule_fitting import USUAL_M
 from softclust.fitting.scoring import Scorer
 from softclust.fitting.standardizing import normalize_rows
 from softclust.penalties import Penalty
@@ -24,7 +24,6 @@ from softclust.prototypes.medians import Medians
 from softclust.prototypes.points import Points
 from softclust.validation import check_choice
 
-METRICS = "euclidean", "manhattan", "cosine", "correlation"
 # Between rows of this length, the squared distance is 1 less the cosine.
 _LENGTH = math.sqrt(0.5)
 
@@ -37,7 +36,7 @@ class PointClusterer(SoftClusterer):
 
     @property
     def _angular(self) -> bool:
-        return check_choice("metric", self.metric, METRICS) in ("cosine", "correlation")
+        return check_choice("metric", self.metric, METRICS) in ANGULAR_METRICS
 
     @property
     def _shifts(self) -> bool:  # type: ignore[override]
@@ -63,7 +62,7 @@ class PointClusterer(SoftClusterer):
         """
         rows = self._check_new_rows(X)
         memberships = self._by_cluster(rows, Scorer.memberships)
-        weights = self._update_weights(self.rule_, self.m_ or USUAL_M, memberships)
+        weights = self._update_weights(memberships)
         weights[~weights.any(axis=1)] = 1.0  # A row that is wholly noise.
         guesses = weights @ self.cluster_centers_ / weights.sum(axis=1, keepdims=True)
         return np.where(np.isnan(rows), guesses, rows)

@@ -35,9 +35,7 @@ class UserClusterer(SoftClusterer):
             Points(),
             source,
             len(parameters),
-            lambda block: self._update_weights(
-                self.rule_, self.m_ or USUAL_M, scorer.memberships(block)
-            ),
+            lambda block: self._update_weights(scorer.memberships(block)),
         )
 
     def _continues_from(self, model: Any) -> bool:

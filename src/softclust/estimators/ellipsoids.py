@@ -7,6 +7,7 @@ import numpy as np
 
 from softclust import rules
 from softclust.arrays import Floats
+from softclust.choices import COVARIANCE_TYPES
 from softclust.engine.prototype import Prototype
 from softclust.engine.rules.tile import Rule
 from softclust.engine.solver import Solver
@@ -15,14 +16,13 @@ from softclust.errors import InputError, option
 from softclust.estimators.clusterer import SoftClusterer
 from softclust.fitting.checks import check_array_option, check_matrix_size
 from softclust.fitting.scoring import Scorer
-from softclust.fitting.starts import Starts, fit_to_weights
+from softclust.fitting.starts import Starts, fit_one_cluster
 from softclust.penalties import Penalty
 from softclust.prototypes.ellipsoids import Ellipsoids
 from softclust.prototypes.regularizing import sizes_of
 from softclust.regularization import Regularization
 from softclust.validation import check_choice
 
-COVARIANCE_TYPES = "full", "diag", "spherical"
 _SPREAD_ROWS = 4096
 
 
@@ -67,7 +67,7 @@ class EllipsoidClusterer(SoftClusterer):
         if not ellipsoids.limits.shrinkage:
             return ellipsoids
         free = replace(ellipsoids, limits=Regularization(), volumes=None)
-        whole = free.split(fit_to_weights(free, source, 1, lambda b: np.ones((1, b.n_rows))))[1]
+        whole = free.split(fit_one_cluster(free, source))[1]
         size = sizes_of(np.abs(np.linalg.eigvalsh(whole)) if free.full_scatter else whole).item()
         count = source.weights.sum()
         return replace(ellipsoids, overall_size=size * count / (count - 1) if count > 2 else size)

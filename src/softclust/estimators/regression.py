@@ -143,7 +143,7 @@ class FuzzyCRegression(RegressorMixin, EngineEstimator):  # type: ignore[misc]
         each = self.predict_each(X)
         if not self.blend:
             return each[np.arange(len(each)), self.predict_cluster(X)]
-        weights = self.predict_memberships(X) ** (self.m_ or USUAL_M)
+        weights = self.predict_memberships(X) ** self._fitted_m
         return (weights * each).sum(axis=1) / weights.sum(axis=1)  # type: ignore[no-any-return]
 
     def predict_each(self, X: ArrayLike) -> Floats:
@@ -175,7 +175,7 @@ class FuzzyCRegression(RegressorMixin, EngineEstimator):  # type: ignore[misc]
         criterion = scorer.criterion
         if y is None:
             x_alone = Regressions(1.0, self._prototype().varying)
-            criterion = Criterion(x_alone, Fuzzy(self.m_ or USUAL_M))
+            criterion = Criterion(x_alone, Fuzzy(self._fitted_m))
             scorer = scorer._replace(parameters=self._parameters(self))
         if groups is not None:
             criterion = replace(criterion, prototype=Grouped(criterion.prototype))

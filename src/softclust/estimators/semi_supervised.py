@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.utils.validation import check_consistent_length
 
 from softclust.arrays import Floats
+from softclust.choices import LABELLED_PROTOTYPES, SUPERVISIONS
 from softclust.engine.blocks import Block
 from softclust.engine.known import PRIOR, KnownLabels
 from softclust.engine.prototype import Prototype
@@ -20,7 +21,7 @@ from softclust.estimators.ellipsoids import EllipsoidClusterer
 from softclust.fitting import checks
 from softclust.fitting.base import EngineEstimator
 from softclust.fitting.lifecycle import fit_method
-from softclust.fitting.rule_fitting import USUAL_M
+from softclust.fitting.rule_fitting import USUAL_M, update_weights
 from softclust.fitting.run import fit_rows
 from softclust.fitting.scoring import Scorer
 from softclust.fitting.starts import Starts, fit_to_weights
@@ -152,11 +153,11 @@ class SemiSupervisedClustering(EllipsoidClusterer):
 
     @property
     def _soft(self) -> bool:
-        return check_choice("supervision", self.supervision, ("fixed", "soft")) == "soft"
+        return check_choice("supervision", self.supervision, SUPERVISIONS) == "soft"
 
     @property
     def _euclidean(self) -> bool:
-        return check_choice("prototype", self.prototype, ("points", "ellipsoids")) == "points"
+        return check_choice("prototype", self.prototype, LABELLED_PROTOTYPES) == "points"
 
     @property
     def _plain(self) -> bool:
@@ -189,11 +190,11 @@ class SemiSupervisedClustering(EllipsoidClusterer):
         return USUAL_M if self._soft else self._kind._auto_m(self, starts)
 
     def _known_labels(self) -> KnownLabels:
-        def update_weights(rule: Rule, memberships: Floats) -> Floats:
+        def weigh(rule: Rule, memberships: Floats) -> Floats:
             m = getattr(getattr(rule, "fuzzy", rule), "m", 1.0)
-            return self._update_weights(self._rule(), m, memberships)
+            return update_weights(self._rule(), m, memberships)
 
-        return KnownLabels(self._soft, self.label_weight_, update_weights)
+        return KnownLabels(self._soft, self.label_weight_, weigh)
 
     def _default_start(self, prototype: Prototype, solver: Solver, starts: Starts) -> Floats | None:
         source, n_classes = solver.source, len(self.classes_)

@@ -193,7 +193,7 @@ class SequentialClustering(SoftClusterer):
         )
 
     def _scorer(self) -> Scorer:
-        criterion = Criterion(Scaled(Points(), self.radii_**2), Fuzzy(self.m_ or 2.0), 1.0)
+        criterion = Criterion(Scaled(Points(), self.radii_**2), Fuzzy(self._fitted_m), 1.0)
         return Scorer(criterion, self.cluster_centers_, Frame(np.zeros(self.n_features_in_), 1.0))
 
     def _score_rows(

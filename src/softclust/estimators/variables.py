@@ -14,7 +14,6 @@ from softclust.errors import InputError, option
 from softclust.fitting import checks
 from softclust.fitting.base import EngineEstimator
 from softclust.fitting.lifecycle import fit_method
-from softclust.fitting.rule_fitting import USUAL_M
 from softclust.fitting.run import fit_rows
 from softclust.fitting.scoring import Scorer
 from softclust.fitting.standardizing import column_moments
@@ -145,7 +144,7 @@ class VariableClustering(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Engi
     def _store(self, parameters: Floats, scorer: Scorer, source: MemorySource) -> None:
         """A latent variable is the weighted sum of columns that an update would give."""
         memberships = source.gather(scorer.memberships)
-        components = self._update_weights(self.rule_, self.m_ or USUAL_M, memberships)
+        components = self._update_weights(memberships)
         if not self.signed:
             components = components * (parameters @ source.rows.T)
             largest = np.take_along_axis(components, np.abs(components).argmax(1, keepdims=True), 1)

@@ -82,8 +82,17 @@ class EngineEstimator(BaseEstimator):  # type: ignore[misc]
     def _compile_rule(self, rule: RuleSpec, m: float) -> Rule:
         return compile_rule(rule, m)
 
-    def _update_weights(self, rule: RuleSpec, m: float, memberships: Floats) -> Floats:
-        return update_weights(rule, m, memberships)
+    @property
+    def _fitted_m(self) -> float:
+        """`m_`, or the usual m under a rule that has none."""
+        return self.m_ or USUAL_M
+
+    def _fitted_rule(self) -> Rule:
+        return self._compile_rule(self.rule_, self._fitted_m)
+
+    def _update_weights(self, memberships: Floats) -> Floats:
+        """What these memberships weigh in an update under the fitted rule."""
+        return update_weights(self.rule_, self._fitted_m, memberships)
 
     def _criterion(self, prototype: Prototype, rule: Rule, noise_loss: float) -> Criterion:
         return Criterion(prototype, rule, noise_loss)
@@ -167,8 +176,9 @@ class EngineEstimator(BaseEstimator):  # type: ignore[misc]
             prototype = penalize(prototype, self.penalty, self.penalty_scale_, frame)
             parameters = np.column_stack([parameters, self.penalty_parameters_])
             noise_loss /= self.penalty_scale_
-        rule = self._compile_rule(self.rule_, self.m_ or USUAL_M)
-        return Scorer(self._criterion(prototype, rule, noise_loss), parameters, frame)
+        return Scorer(
+            self._criterion(prototype, self._fitted_rule(), noise_loss), parameters, frame
+        )
 
     @property
     def _row_width(self) -> int:

@@ -12,7 +12,7 @@ from softclust.engine.sources import Source
 from softclust.errors import InputError
 from softclust.fitting.checks import check_array_option
 from softclust.fitting.request import Request
-from softclust.fitting.rule_fitting import USUAL_M
+from softclust.fitting.rule_fitting import USUAL_M, update_weights
 from softclust.fitting.starts import INIT_NAMES, Starts, fit_to_weights
 from softclust.validation import check_choice
 
@@ -49,7 +49,7 @@ def resolve_init(
         raise InputError("init holds negative memberships.")
 
     def weights(block: Block) -> Floats:
-        return model._update_weights(request.rule, request.m or USUAL_M, matrix[block.span].T)
+        return update_weights(request.rule, request.m or USUAL_M, matrix[block.span].T)
 
     return fit_to_weights(prototype, solver.source, n_clusters, weights)
 

@@ -11,7 +11,7 @@ from softclust.engine.rules.hard import Hard
 from softclust.engine.sources import Source
 from softclust.errors import InputError, option
 from softclust.fitting.checks import check_array_option
-from softclust.fitting.starts import fit_to_weights
+from softclust.fitting.starts import fit_one_cluster
 from softclust.prototypes import penalized
 from softclust.prototypes.points import Points
 
@@ -35,7 +35,7 @@ def penalty_side(penalty: object, n_rows: int, n_clusters: int, weights: Floats 
 
 def one_cluster_loss(prototype: Prototype, source: Source) -> float:
     """The mean loss when all rows form one cluster: for points, the summed variances."""
-    parameters = fit_to_weights(prototype, source, 1, lambda block: np.ones((1, block.n_rows)))
+    parameters = fit_one_cluster(prototype, source)
     statistics = Criterion(prototype, Hard()).summarize(source, parameters)
     return float(statistics.loss / statistics.mass[0])
 

@@ -15,7 +15,6 @@ from softclust.engine.rules.typical import Possibilistic
 from softclust.engine.sources import MemorySource
 from softclust.errors import CollapseWarning, option, warn
 from softclust.fitting.request import Request
-from softclust.fitting.rule_fitting import USUAL_M
 from softclust.fitting.scoring import Scorer
 from softclust.validation import is_auto
 
@@ -31,7 +30,7 @@ def record(request: Request, descent: Descent, source: MemorySource, *, seeded: 
     parameters, rule = parameters[order], criterion.rule
     if isinstance(model.rule_, rules.Possibilistic) and isinstance(rule, Possibilistic):
         model.rule_ = replace(model.rule_, scales=list(rule.typicalities.scales[order] * rule.b))
-        criterion = replace(criterion, rule=model._compile_rule(model.rule_, model.m_ or USUAL_M))
+        criterion = replace(criterion, rule=model._fitted_rule())
 
     scorer = Scorer(criterion, parameters, request.frame)
     n_shared = parameters.shape[1] - criterion.prototype.n_own

@@ -8,13 +8,14 @@ import numpy as np
 
 from softclust import rules
 from softclust.arrays import Floats
+from softclust.choices import NORMALIZATIONS
 from softclust.engine.blocks import Block
 from softclust.engine.criterion import Criterion
 from softclust.engine.descent import Descent
 from softclust.engine.rules.fuzzy import Fuzzy
 from softclust.engine.rules.hard import Hard
 from softclust.engine.rules.polynomial import Polynomial
-from softclust.engine.rules.radial import NORMALIZATIONS, Radial
+from softclust.engine.rules.radial import Radial
 from softclust.engine.rules.softmax import Softmax
 from softclust.engine.rules.tile import Rule
 from softclust.engine.rules.typical import Possibilistic, Typicalities

@@ -45,6 +45,11 @@ def fit_to_weights(
     )
 
 
+def fit_one_cluster(prototype: Prototype, source: Source) -> Floats:
+    """The cluster that all rows form together."""
+    return fit_to_weights(prototype, source, 1, lambda block: np.ones((1, block.n_rows)))
+
+
 class Starts:
     """The starts of one fit. With `robust`, outliers do not shape them."""
 

@@ -9,7 +9,6 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
 from softclust.tables.column import to_arrow
@@ -62,10 +61,9 @@ def write_csv(
     n_rows = max(_FEWEST_BATCH_ROWS, _BATCH_CELLS // len(columns))
 
     def lines_from(start: int) -> pa.Buffer:
-        parts = zip(spellers, columns, strict=True)
-        return _lines(
-            [spell(column[start : start + n_rows], sep, decimal) for spell, column in parts], sep
-        )
+        parts = (_contiguous(column[start : start + n_rows]) for column in columns)
+        cells = [spell(part, sep, decimal) for spell, part in zip(spellers, parts, strict=True)]
+        return _lines(cells, sep)
 
     # Arrow's own writer quotes all text or none, and formats numbers on a single thread.
     with ThreadPoolExecutor(pa.cpu_count()) as pool:
@@ -75,12 +73,17 @@ def write_csv(
 
 def write_parquet(frame: pd.DataFrame, file: BinaryIO) -> None:
     """Write the columns of `frame`, without its index. Those of a text file stay text."""
+    import pyarrow.parquet as pq  # slow to import, and seldom needed
+
     pq.write_table(pa.table({str(name): to_arrow(cells) for name, cells in frame.items()}), file)
 
 
-def _cells(part: pa.ChunkedArray, sep: str, decimal: str) -> pa.Array:
+def _contiguous(part: pa.ChunkedArray) -> pa.Array:
+    return part.chunk(0) if part.num_chunks == 1 else part.combine_chunks()
+
+
+def _cells(column: pa.Array, sep: str, decimal: str) -> pa.Array:
     """Return part of a column as it should stand in the file."""
-    column = part.chunk(0) if part.num_chunks == 1 else part.combine_chunks()
     if column.type == _TEXT:
         # Plain numbers need neither guard nor quotes, and a cast finds them sooner than a pattern.
         pointed = column if decimal == "." else pc.replace_substring(column, decimal, ".")
@@ -92,16 +95,14 @@ def _cells(part: pa.ChunkedArray, sep: str, decimal: str) -> pa.Array:
     return _quoted(text, sep) if sep in decimal + "+-" else text
 
 
-def _plain(part: pa.ChunkedArray, sep: str, decimal: str) -> pa.Array:
+def _plain(part: pa.Array, sep: str, decimal: str) -> pa.Array:
     """Return text that holds bare numbers as it is, unless the separator may be part of one."""
-    if sep in decimal + ".+-":
-        return _cells(part, sep, decimal)
-    return part.chunk(0) if part.num_chunks == 1 else part.combine_chunks()
+    return _cells(part, sep, decimal) if sep in decimal + ".+-" else part
 
 
-def _shares(part: pa.ChunkedArray, sep: str, decimal: str) -> pa.Array:
+def _shares(part: pa.Array, sep: str, decimal: str) -> pa.Array:
     """Spell numbers such as 0.1234567890 four bytes at a time: ten times as fast as a cast."""
-    values = part.to_numpy()
+    values = part.to_numpy(zero_copy_only=False)
     if sep == decimal or not ((values >= 0) & (values < 9)).all():
         return _cells(part, sep, decimal)
     head, rest = np.divmod(np.rint(values * 1e10).astype(np.int64), 10**8)

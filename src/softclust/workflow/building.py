@@ -74,7 +74,7 @@ def _explain_misfit(key: str, method: str, own: dict[str, Any]) -> str:
 
 def encode_options(estimator: Any, encoding: Encoding) -> None:
     """Bring a target profile and given centres from the table's own units to the matrix's."""
-    width, init = len(encoding.numeric), estimator.init if hasattr(estimator, "init") else None
+    width, init = len(encoding.numeric), getattr(estimator, "init", None)
     if isinstance(penalty := estimator.penalty, penalties.Target):
         profile = check_array_option("profile", penalty.profile, (width,))
         row = encoding.encode_numbers(profile[None])[0]

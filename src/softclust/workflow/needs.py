@@ -3,6 +3,7 @@
 from typing import Any
 
 from softclust import penalties
+from softclust.choices import ANGULAR_METRICS
 from softclust.errors import InputError, option
 from softclust.estimators.custom import UserClusterer
 from softclust.estimators.regression import FuzzyCRegression
@@ -38,7 +39,7 @@ def check_special_columns(estimator: Any, special: dict[str, str | None]) -> Non
 
 def is_profile(estimator: Any) -> bool:
     """Whether only the shape of a row counts, and not its level or size."""
-    angular = getattr(estimator, "metric", None) in ("cosine", "correlation")
+    angular = getattr(estimator, "metric", None) in ANGULAR_METRICS
     return angular or bool(getattr(estimator, "standardize_rows", False))
 
 

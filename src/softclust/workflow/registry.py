@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 import softclust
+from softclust import choices
 from softclust.rules import RULE_NAMES
 
 
@@ -63,7 +64,7 @@ PARAMETERS = {
     "Fit": (
         Parameter("m", "number", "Fuzzifier above 1: the larger, the softer. Default: auto."),
         Parameter("noise", "number", "Rows beyond this scaled distance, or auto, are noise."),
-        Parameter("metric", ("euclidean", "manhattan", "cosine", "correlation"), "For points."),
+        Parameter("metric", choices.METRICS, "For points."),
         Parameter("standardize_rows", "flag", "Cluster the rows' profiles, not their levels."),
         Parameter("init", ("k-means++", "random", "fcm"), "How starts are made."),
         Parameter("n_init", "count", "Number of starts."),
@@ -76,12 +77,12 @@ PARAMETERS = {
         Parameter("rule", RULE_NAMES, "How distances become memberships."),
         Parameter("temperature", "number", "entropy: the higher, the softer."),
         Parameter("beta", "number", "polynomial: from 0 (fuzzy) towards 1 (hard)."),
-        Parameter("function", ("cauchy", "gauss"), "radial: the function of the distance."),
+        Parameter("function", choices.RADIAL_FUNCTIONS, "radial: the function of the distance."),
         Parameter("power", "number", "radial: the power of the distance."),
         Parameter("offset", "number", "radial: added to that power in the Cauchy function."),
-        Parameter("normalization", ("sum1", "max1", "hard", "none"), "radial: of each row."),
+        Parameter("normalization", choices.NORMALIZATIONS, "radial: of each row."),
         Parameter("weight_exponent", "number", "radial: the power of a membership in the update."),
-        Parameter("variant", ("pfcm", "pcm", "fpcm"), "possibilistic: which kind."),
+        Parameter("variant", choices.POSSIBILISTIC_VARIANTS, "possibilistic: which kind."),
         Parameter("eta", "number", "possibilistic: the exponent of the typicalities."),
         Parameter("membership_weight", "number", "possibilistic: weight of the memberships."),
         Parameter("typicality_weight", "number", "possibilistic: weight of the typicalities."),
@@ -95,7 +96,7 @@ PARAMETERS = {
         Parameter("profile", "numbers", "target: a value for each numeric column."),
     ),
     "Ellipsoids (gk, gg, gmm)": (
-        Parameter("covariance_type", ("full", "diag", "spherical"), "The shapes allowed."),
+        Parameter("covariance_type", choices.COVARIANCE_TYPES, "The shapes allowed."),
         Parameter("adapt_sizes", "flag", "Let clusters differ in size."),
         Parameter("adapt_weights", "flag", "Let clusters differ in weight."),
         Parameter("volumes", "numbers", "gk: a factor on each cluster's squared distances."),
@@ -120,8 +121,8 @@ PARAMETERS = {
         Parameter("min_size", "count", "sequential: fewest rows in a cluster."),
         Parameter("max_crowding", "number", "sequential: rows in the shell for each one inside."),
         Parameter("max_clusters", "count", "sequential: stop after this many."),
-        Parameter("prototype", ("points", "ellipsoids"), "semi-supervised: kind of cluster."),
-        Parameter("supervision", ("fixed", "soft"), "semi-supervised: how firm labels are."),
+        Parameter("prototype", choices.LABELLED_PROTOTYPES, "semi-supervised: kind of cluster."),
+        Parameter("supervision", choices.SUPERVISIONS, "semi-supervised: how firm labels are."),
         Parameter("label_weight", "number", "semi-supervised: rows that a labelled one counts as."),
     ),
 }

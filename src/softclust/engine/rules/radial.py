@@ -11,7 +11,7 @@ from softclust.engine.elementary import exp2, log2, power
 from softclust.engine.lanes import Lanes, full, load, store, where
 from softclust.engine.rules.tile import Tile, apply_row_weights, row_minimum, row_sum
 
-NORMALIZATIONS = "sum1", "max1", "hard", "none"
+# Positions in `softclust.choices.NORMALIZATIONS`.
 _SUM1, _MAX1, _HARD, _NONE = range(4)
 _LOG2_E = math.log2(math.e)
 
