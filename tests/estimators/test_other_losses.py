@@ -189,3 +189,13 @@ def test_fitted_variable_clustering_is_a_start():
     first = VariableClustering(3, m=2, random_state=0).fit(X)
     again = VariableClustering(3, m=2, init=first).fit(X)
     assert_allclose(again.memberships_, first.memberships_, atol=1e-3)
+
+
+def test_plain_memberships_blend_worse_and_one_line_worse_still():
+    rng = np.random.default_rng(0)
+    x, grid = rng.uniform(-5, 5, (200, 1)), np.linspace(-5, 5, 101)[:, None]
+    y = np.abs(x[:, 0]) + 0.2 * rng.standard_normal(200)
+    model = FuzzyCRegression(2, random_state=0).fit(x, y)
+    blended = (model.predict_memberships(grid) * model.predict_each(grid)).sum(axis=1)
+    misses = np.array([blended, FuzzyCRegression(1).fit(x, y).predict(grid)]) - np.abs(grid.T)
+    assert_allclose(np.sqrt(np.mean(misses**2, axis=1)), [0.31, 1.47], atol=0.01)
